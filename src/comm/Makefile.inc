@@ -1,0 +1,4 @@
+libinternal_la_SOURCES += \
+	%D%/comm.c \
+	%D%/comm.h \
+	%D%/comm_mpi.h

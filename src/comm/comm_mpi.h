@@ -1,0 +1,13 @@
+/* The way between PwComm and MPI's own handles, for the store and api folders alone. */
+#ifndef PW_COMM_COMM_MPI_H
+#define PW_COMM_COMM_MPI_H
+
+#include "comm/comm.h"
+#include <mpi.h>
+
+/* Works on a duplicate, so that our messages cannot meet the caller's. Collective. */
+PwComm *pw_comm_new(MPI_Comm parent);
+/* MPI_COMM_NULL for a solo communicator. */
+MPI_Comm pw_comm_handle(const PwComm *comm);
+
+#endif

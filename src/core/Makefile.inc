@@ -1,0 +1,13 @@
+libinternal_la_SOURCES += \
+	%D%/base.c \
+	%D%/base.h \
+	%D%/frame.c \
+	%D%/frame.h \
+	%D%/random.c \
+	%D%/random.h \
+	%D%/region.c \
+	%D%/region.h \
+	%D%/registry.c \
+	%D%/registry.h \
+	%D%/spans.h
+pkginclude_HEADERS += include/pinwheel/base.h include/pinwheel/component.h

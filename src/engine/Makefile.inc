@@ -1,0 +1,5 @@
+libinternal_la_SOURCES += \
+	%D%/engine.h \
+	%D%/forecast.h \
+	%D%/options.h \
+	%D%/state.h

@@ -1,0 +1,2 @@
+libinternal_la_SOURCES += \
+	%D%/expr.h

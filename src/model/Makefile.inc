@@ -1,0 +1,3 @@
+libinternal_la_SOURCES += \
+	%D%/description.h \
+	%D%/model.h

@@ -1,0 +1,94 @@
+/* A checked model: what the reader makes of a file, and all that the engine knows of it. It never
+ * changes once read, and any number of simulations and threads may share it.
+ *
+ * What fixes a shape or the timing is a number here. Whatever may follow the schedule or the time
+ * is an expression in the parameters and, unless noted, `t`. */
+#ifndef PW_MODEL_DESCRIPTION_H
+#define PW_MODEL_DESCRIPTION_H
+
+#include "pattern/pattern.h"
+#include "projection/rules.h"
+#include "sheet/combine.h"
+#include "sheet/transfer.h"
+
+typedef struct {
+    PwComponent function; /* of a PwTransferClass */
+    PwPattern *pattern;   /* for PW_TRANSFER_PATTERN */
+} PwTransferSpec;
+
+typedef struct {
+    char *name;
+    char *where; /* "model.yaml:12:5" */
+    PwFrame frame;
+    PwPattern *mask; /* or NULL */
+
+    /* An input sheet has a pattern, and no projection into it. Its transfer functions apply to
+     * what it presents. */
+    PwPattern *input;
+    PwTime period, phase; /* period > 0, phase >= 0 */
+
+    PwExpr *settle; /* a whole number from 0; no `t` */
+    PwTransferSpec *transfers;
+    int n_transfers;
+} PwSheetSpec;
+
+typedef struct {
+    char *name;
+    char *where;
+    int from, to; /* indices of sheets */
+    PwTime delay; /* > 0 */
+    int skip;
+
+    PwShape shape;         /* `one_to_one: true` gives PW_SHAPE_POINT */
+    PwExpr *radius;        /* > 0, no `t`, never raised by the schedule; NULL for a point */
+    bool shared;           /* has no learning rule and no group */
+    bool periodic;         /* fields wrap round the source's edges */
+    PwExpr *map_x, *map_y; /* both or neither: in `x`, `y` and the parameters at time 0 */
+    PwPattern *weights;    /* drawn at time 0 */
+
+    PwExpr *strength;
+    PwComponent response; /* of a PwResponseClass */
+    PwComponent learning; /* of a PwRuleClass, or absent; may also use `n_units` */
+    PwNorm norm;
+    int group; /* the first projection normalised with this one, which may be itself; members of a
+                  group have one `to` and one norm */
+
+    /* Projections into a sheet that share a priority share `combine` and the constant too. */
+    PwCombine combine;
+    double priority;
+    PwExpr *combine_constant;
+
+    /* Indices of other projections into the same sheet, or -1. With
+     * `modulation: {by: NAME, constant: C}` the response is multiplied by max(C + m, 0), where m
+     * is the activity of NAME, which may not be modulated itself; C defaults to 1. With
+     * `learning: {teacher: NAME}` the activity of NAME is the teaching signal. */
+    int modulator, teacher;
+    PwExpr *modulation_constant;
+} PwProjectionSpec;
+
+typedef struct PwModelSource PwModelSource; /* the reader's own */
+
+typedef struct PwModel {
+    char *name;
+    PwSheetSpec *sheets; /* sorted by name, with strcmp */
+    int n_sheets;
+    PwProjectionSpec *projections; /* sorted by `to`, then by name */
+    int n_projections;
+
+    GQuark *parameter_names; /* those with one number for a value; `seed` is among them */
+    size_t n_parameters;
+    PwTime *change_times; /* of the schedule: ascending, distinct, from 0 */
+    size_t n_changes;
+
+    PwModelSource *source;
+} PwModel;
+
+PwModel *pw_model_ref(PwModel *model);
+PW_API void pw_model_unref(PwModel *model);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwModel, pw_model_unref)
+
+/* Each parameter's value once every change up to and including `time` has applied. With a
+ * negative time, before any has. The reader has checked that none fails. */
+void pw_model_parameters_at(const PwModel *model, PwTime time, double *values);
+
+#endif

@@ -1,0 +1,3 @@
+libinternal_la_SOURCES += \
+	%D%/partition.h \
+	%D%/threads.h

@@ -1,0 +1,15 @@
+/* Which rank has which units. */
+#ifndef PW_PARALLEL_PARTITION_H
+#define PW_PARALLEL_PARTITION_H
+
+#include "core/frame.h"
+
+typedef enum {
+    PW_PLACEMENT_SPLIT, /* sheets are cut into blocks, and projections with them */
+    PW_PLACEMENT_WHOLE, /* every rank has every sheet, and each projection lives on one */
+} PwPlacement;
+
+/* Appends the blocks of one rank of `ranks` under `split`, which may be none. */
+void pw_partition_blocks(const PwFrame *frame, int ranks, int rank, PwRegion *blocks);
+
+#endif

@@ -1,0 +1,3 @@
+libinternal_la_SOURCES += \
+	%D%/assets.h \
+	%D%/pattern.h

@@ -1,0 +1,3 @@
+libinternal_la_SOURCES += \
+	%D%/rules.h
+pkginclude_HEADERS += include/pinwheel/rule.h

@@ -1,0 +1,15 @@
+#ifndef PW_PROJECTION_RULES_H
+#define PW_PROJECTION_RULES_H
+
+#include "core/registry.h"
+#include <pinwheel/rule.h>
+
+/* Of PwRuleClass, and of PwResponseClass. */
+PwRegistry *pw_rule_registry(void);
+PwRegistry *pw_response_registry(void);
+
+typedef enum { PW_NORM_NONE, PW_NORM_L1, PW_NORM_L2 } PwNorm;
+/* A point is the centre cell alone: a one-to-one projection. */
+typedef enum { PW_SHAPE_DISK, PW_SHAPE_SQUARE, PW_SHAPE_POINT } PwShape;
+
+#endif
