@@ -1,0 +1,5 @@
+libinternal_la_SOURCES += \
+	%D%/analyse.h \
+	%D%/measure.h \
+	%D%/results.h \
+	%D%/series.h
