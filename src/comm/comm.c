@@ -7,7 +7,7 @@ static const size_t PIECE = (size_t)1 << 30;
 
 struct PwComm {
     MPI_Comm handle;
-    int rank, size, node_rank, node_size;
+    int rank, size, node, node_rank, node_size;
 };
 
 struct PwPending {
@@ -30,6 +30,7 @@ PwComm *pw_comm_new(MPI_Comm parent) {
     MPI_Comm_split_type(comm->handle, MPI_COMM_TYPE_SHARED, comm->rank, MPI_INFO_NULL, &node);
     MPI_Comm_rank(node, &comm->node_rank);
     MPI_Comm_size(node, &comm->node_size);
+    MPI_Allreduce(&comm->rank, &comm->node, 1, MPI_INT, MPI_MIN, node);
     MPI_Comm_free(&node);
     return comm;
 }
@@ -58,6 +59,10 @@ int pw_comm_node_rank(const PwComm *comm) {
 
 int pw_comm_node_size(const PwComm *comm) {
     return comm->node_size;
+}
+
+int pw_comm_node(const PwComm *comm) {
+    return comm->node;
 }
 
 bool pw_comm_agree(PwComm *comm, GError *failure, GError **error) {

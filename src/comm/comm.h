@@ -16,6 +16,8 @@ int pw_comm_size(const PwComm *comm);
 /* The same among the ranks that share this one's memory. */
 int pw_comm_node_rank(const PwComm *comm);
 int pw_comm_node_size(const PwComm *comm);
+/* Names that node by its lowest rank. */
+int pw_comm_node(const PwComm *comm);
 
 /* ---- Collective ---- */
 

@@ -1,3 +1,4 @@
 libinternal_la_SOURCES += \
 	%D%/partition.h \
+	%D%/threads.c \
 	%D%/threads.h

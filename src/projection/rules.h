@@ -1,3 +1,4 @@
+/* Learning rules and responses by name, and the other choices that a projection offers. */
 #ifndef PW_PROJECTION_RULES_H
 #define PW_PROJECTION_RULES_H
 
@@ -7,6 +8,9 @@
 /* Of PwRuleClass, and of PwResponseClass. */
 PwRegistry *pw_rule_registry(void);
 PwRegistry *pw_response_registry(void);
+
+#define PW_RATE_PARAMETER                                                                          \
+    { "rate", PW_REQUIRED, -INFINITY, INFINITY, "The learning rate." }
 
 typedef enum { PW_NORM_NONE, PW_NORM_L1, PW_NORM_L2 } PwNorm;
 /* A point is the centre cell alone: a one-to-one projection. */

@@ -1,4 +1,14 @@
 libinternal_la_SOURCES += \
 	%D%/combine.h \
-	%D%/transfer.h
+	%D%/transfer.c \
+	%D%/transfer.h \
+	%D%/transfer/add_pattern.c \
+	%D%/transfer/homeostatic.c \
+	%D%/transfer/naka_rushton.c \
+	%D%/transfer/noise.c \
+	%D%/transfer/piecewise_linear.c \
+	%D%/transfer/power.c \
+	%D%/transfer/rectify.c \
+	%D%/transfer/sigmoid.c \
+	%D%/transfer/winner.c
 pkginclude_HEADERS += include/pinwheel/transfer.h

@@ -1,0 +1,17 @@
+#include "projection/rules.h"
+
+enum { RATE };
+
+static const PwParameter parameters[] = {
+    PW_RATE_PARAMETER,
+    {0},
+};
+
+static PwChange change(const double *p, const PwLearner *unit) {
+    return (PwChange){.input = p[RATE] / unit->n * unit->activity};
+}
+
+const PwRuleClass pw_rule_hebbian = {
+    .info = {"hebbian", "w += (rate / n) y x.", parameters},
+    .change = change,
+};

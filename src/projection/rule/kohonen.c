@@ -1,0 +1,18 @@
+#include "projection/rules.h"
+
+enum { RATE };
+
+static const PwParameter parameters[] = {
+    PW_RATE_PARAMETER,
+    {0},
+};
+
+static PwChange change(const double *p, const PwLearner *unit) {
+    double step = p[RATE] * unit->activity;
+    return (PwChange){.input = step, .weight = -step};
+}
+
+const PwRuleClass pw_rule_kohonen = {
+    .info = {"kohonen", "w += rate y (x - w).", parameters},
+    .change = change,
+};

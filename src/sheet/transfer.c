@@ -1,0 +1,36 @@
+#include "sheet/transfer.h"
+
+extern const PwTransferClass pw_transfer_rectify;
+extern const PwTransferClass pw_transfer_piecewise_linear;
+extern const PwTransferClass pw_transfer_sigmoid;
+extern const PwTransferClass pw_transfer_power;
+extern const PwTransferClass pw_transfer_naka_rushton;
+extern const PwTransferClass pw_transfer_homeostatic;
+extern const PwTransferClass pw_transfer_winner;
+extern const PwTransferClass pw_transfer_noise;
+extern const PwTransferClass pw_transfer_add_pattern;
+
+static const PwComponentInfo *const built_in[] = {
+    &pw_transfer_rectify.info,      &pw_transfer_piecewise_linear.info,
+    &pw_transfer_sigmoid.info,      &pw_transfer_power.info,
+    &pw_transfer_naka_rushton.info, &pw_transfer_homeostatic.info,
+    &pw_transfer_winner.info,       &pw_transfer_noise.info,
+    &pw_transfer_add_pattern.info,  NULL,
+};
+
+PwRegistry *pw_transfer_registry(void) {
+    static PwRegistry registry = {.kind = "transfer function", .built_in = built_in};
+    return &registry;
+}
+
+bool pw_transfer_register(const PwTransferClass *type, GError **error) {
+    if (!type->apply)
+        return pw_bad_input(error, "a transfer function needs `apply`");
+    return pw_registry_add(pw_transfer_registry(), &type->info, error);
+}
+
+void pw_mark_above(const float *restrict bound, float level, size_t count,
+                   uint8_t *restrict wanted) {
+    for (size_t i = 0; i < count; i++)
+        wanted[i] = bound[i] > level;
+}
