@@ -9,5 +9,6 @@ libinternal_la_SOURCES += \
 	%D%/region.h \
 	%D%/registry.c \
 	%D%/registry.h \
+	%D%/spans.c \
 	%D%/spans.h
 pkginclude_HEADERS += include/pinwheel/base.h include/pinwheel/component.h

@@ -43,4 +43,13 @@ static inline void pw_spans_close(PwSpans *spans, PwSpanKind kind, const char *n
 double pw_spans_seconds(const PwSpans *spans, PwSpanKind kind);
 uint64_t pw_spans_bytes(const PwSpans *spans, PwSpanKind kind);
 
+/* "compute", "exchange", "wait", "io", "device_kernel" or "device_copy". */
+const char *pw_span_kind_name(PwSpanKind kind);
+
+/* Starts a timeline of bounded size. The first `exact` spans are kept as they are. Later ones are
+ * summed by name in `bins` intervals, which widen as the run goes on. */
+void pw_spans_keep_timeline(PwSpans *spans, size_t exact, size_t bins);
+/* The timeline as an array of PwSpan: `exact` true ones, then each interval's sums end to end. */
+GArray *pw_spans_timeline(const PwSpans *spans, size_t *exact);
+
 #endif

@@ -1,0 +1,3 @@
+libinternal_la_SOURCES += \
+	%D%/staged.h \
+	%D%/store.h
