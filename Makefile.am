@@ -20,7 +20,20 @@ CLEANFILES =
 
 TEST_LIBS = libinternal.la $(CRITERION_LIBS)
 AM_TESTS_ENVIRONMENT = export PINWHEEL_SOURCE='$(abs_srcdir)' PINWHEEL_BUILD='$(abs_builddir)' \
-	PINWHEEL_SHARED="$${PINWHEEL_SHARED:-$(abs_srcdir)/../shared}";
+	PINWHEEL_SHARED="$${PINWHEEL_SHARED:-$(abs_srcdir)/../shared}" \
+	PINWHEEL_PATH='$(abs_srcdir)/models' MPIEXEC='$(abs_builddir)/tests/mpiexec' \
+	OMP_WAIT_POLICY=passive PYTHONDONTWRITEBYTECODE=1;
+
+# Programs in TESTS are Criterion's and .py files are pytest's. Both report each test through TAP.
+# A .sh file is one test, judged by its exit status. Every tests/cli/test_*.py is run.
+TEST_EXTENSIONS = .py .sh
+LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
+LOG_COMPILER = env CRITERION_OUTPUTS=tap:-
+PY_LOG_DRIVER = $(LOG_DRIVER)
+PY_LOG_COMPILER = $(PYTHON) -m pytest -p pytest_tap
+AM_TESTS_ENVIRONMENT += export PYTHONPATH='$(abs_srcdir)/tests/support:$(abs_srcdir)/python';
+TESTS += $(CLI_TESTS)
+EXTRA_DIST += $(CLI_TESTS) pytest.ini tests/cli/conftest.py tests/support/pytest_tap.py
 
 include src/core/Makefile.inc
 include src/expr/Makefile.inc
