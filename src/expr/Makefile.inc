@@ -1,2 +1,3 @@
 libinternal_la_SOURCES += \
-	%D%/expr.h
+	%D%/expr.h \
+	%D%/timeline.h

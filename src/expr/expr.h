@@ -17,6 +17,48 @@ typedef struct PwEnv {
  * random draws. Any number of threads may evaluate one at once. */
 typedef struct PwExpr PwExpr;
 
+typedef struct {
+    double min, max; /* inclusive */
+    bool whole;
+} PwRange;
+
+#define PW_ANY_NUMBER ((PwRange){-INFINITY, INFINITY, false})
+#define PW_ABOVE_ZERO ((PwRange){PW_POSITIVE, INFINITY, false})
+#define PW_FROM_ZERO ((PwRange){0, INFINITY, false})
+#define PW_WHOLE(min, max) ((PwRange){(min), (max), true})
+
+#define PW_MAX_EXPR_LENGTH 1000
+
+typedef enum { PW_NAME_REFUSED, PW_NAME_VARIABLE, PW_NAME_CONSTANT } PwNameKind;
+
+typedef struct {
+    const char *where; /* "model.yaml:12:5" */
+    const char *key;   /* what the value is, for messages */
+    PwRange range;
+    bool random; /* whether it may draw */
+    uint64_t path;
+    /* Says what a name stands for, setting `constant` or `error` where that applies. */
+    PwNameKind (*resolve)(const void *data, const char *name, double *constant, GError **error);
+    const void *data;
+} PwExprSite;
+
+/* One that uses no variable and draws nothing is evaluated, and checked, at once. */
+PwExpr *pw_expr_new(const char *text, const PwExprSite *site, GError **error);
+PwExpr *pw_expr_new_constant(double value, const char *where);
+void pw_expr_free(PwExpr *expr);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwExpr, pw_expr_free)
+
+/* The variables that it reads, perhaps with repeats. */
+const GQuark *pw_expr_names(const PwExpr *expr, size_t *count);
+bool pw_expr_uses(const PwExpr *expr, GQuark name);
+bool pw_expr_is_random(const PwExpr *expr);
+/* Whether it holds a parser, which takes some kilobytes; a number or a lone name does not. */
+bool pw_expr_is_formula(const PwExpr *expr);
+/* Whether expressions keep this name for themselves, as they do `pi` and `true`. */
+bool pw_expr_reserves(const char *name);
+/* Whether the text is one name, which may hold letters of any script, digits and _. */
+bool pw_expr_is_name(const char *text);
+
 /* Refuses a result that is not finite or is out of range, saying where the expression stands.
  * `draw` gives the seed, copy and time of random functions, and may be NULL if there are none. */
 bool pw_expr_eval(const PwExpr *expr, const PwEnv *env, const PwRandomKey *draw, double *value,
@@ -33,5 +75,6 @@ typedef struct {
 
 bool pw_component_eval(const PwComponent *component, const PwEnv *env, const PwRandomKey *draw,
                        double values[PW_MAX_PARAMETERS], GError **error);
+void pw_component_clear(PwComponent *component);
 
 #endif

@@ -3,6 +3,7 @@
 #define PW_MODEL_MODEL_H
 
 #include "model/description.h"
+#include "model/node.h"
 #include "pattern/assets.h"
 
 /* `overrides` is NULL, or a NULL-ended list of NAME=VALUE. `name` is a path, or the bare name of
@@ -13,6 +14,11 @@ PwModel *pw_model_read_file(const char *name, const char *const *overrides, GErr
  * arrays are looked for in `assets` first, which may be NULL. */
 PwModel *pw_model_read_text(const char *text, const char *origin, const char *const *overrides,
                             PwAssets *assets, GError **error);
+
+/* The same for a tree built in code, which has the keys of a file and is copied. It may leave out
+ * `pinwheel: 1`. */
+PwModel *pw_model_read_node(const PwNode *root, const char *const *overrides, PwAssets *assets,
+                            GError **error);
 
 /* The same model with NAME=VALUE changes that hold from `time` on. It has the same sheets and
  * projections at the same indices: a parameter that decides a shape or timing is refused. */

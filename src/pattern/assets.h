@@ -4,12 +4,7 @@
 #define PW_PATTERN_ASSETS_H
 
 #include "core/base.h"
-
-typedef struct {
-    char *name;             /* as the model spells it */
-    int planes, rows, cols; /* planes are an image's channels, or an array's frames */
-    float *values;          /* [planes][rows][cols] */
-} PwAsset;
+#include <pinwheel/pattern.h>
 
 typedef struct PwAssets PwAssets;
 
@@ -20,6 +15,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwAssets, pw_assets_unref)
 
 /* Takes the name and the values, which came from g_malloc. The result lives as long as the set. */
 const PwAsset *pw_assets_add(PwAssets *assets, PwAsset asset);
+/* Adds an asset of another set, without copying its values. */
+void pw_assets_share(PwAssets *assets, const PwAsset *asset);
 /* NULL if there is none. */
 const PwAsset *pw_assets_find(const PwAssets *assets, const char *name);
 size_t pw_assets_count(const PwAssets *assets);

@@ -20,6 +20,9 @@ typedef struct {
     uint64_t unit;        /* keys the noise: 0 for a sheet, else 1 + the unit's raster index */
 } PwCanvas;
 
+void pw_pattern_free(PwPattern *pattern);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwPattern, pw_pattern_free)
+
 /* Evaluates the expressions. `draw.path` is not read, and `draw.copy` is as PwCanvas.unit. Any
  * number of threads may draw from one pattern at once. */
 PwStencil *pw_pattern_draw(const PwPattern *pattern, const PwEnv *env, PwRandomKey draw,

@@ -1,0 +1,89 @@
+/* A YAML file as a tree in which every node knows where it was written. Models and protocols are
+ * both read from one, and a model built in code is the same tree. */
+#ifndef PW_MODEL_NODE_H
+#define PW_MODEL_NODE_H
+
+#include "core/base.h"
+
+typedef struct {
+    const char *file;   /* interned: a path, an option such as "-p", or NULL for code */
+    const char *folder; /* interned: where relative paths start, or NULL for the working one */
+    int line, column;   /* from 1; 0 outside a file */
+} PwPlace;
+
+/* Numbers and truth values are text too, however they were quoted. */
+typedef enum { PW_NODE_TEXT, PW_NODE_LIST, PW_NODE_MAP } PwNodeKind;
+
+typedef struct PwNode {
+    PwNodeKind kind;
+    PwPlace place;
+    char *key; /* of a map's member, else NULL */
+    PwPlace key_place;
+    char *text;
+    struct PwNode **items; /* a list's entries or a map's members, in order */
+    size_t count;
+} PwNode;
+
+/* ---- Building ---- */
+
+/* An empty list or map. */
+PwNode *pw_node_new(PwNodeKind kind);
+PwNode *pw_node_new_text(const char *text);
+/* Text that reads back as exactly this number. */
+PwNode *pw_node_new_number(double value);
+PwNode *pw_node_copy(const PwNode *node);
+void pw_node_free(PwNode *node);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwNode, pw_node_free)
+
+/* Both take the child and return it. Setting replaces a member of that key, in its position. */
+PwNode *pw_node_append(PwNode *list, PwNode *entry);
+PwNode *pw_node_set(PwNode *map, const char *key, PwNode *value);
+void pw_node_remove(PwNode *map, const char *key);
+
+/* ---- Text and files ---- */
+
+/* `origin` names the text in messages, and its folder is where relative paths start. */
+PwNode *pw_node_parse(const char *text, size_t length, const char *origin, GError **error);
+PwNode *pw_node_load(const char *path, GError **error);
+/* YAML that parses to the same tree, for g_free. */
+char *pw_node_yaml(const PwNode *node);
+
+typedef enum { PW_FILE_MODEL, PW_FILE_PROTOCOL } PwFileKind;
+
+/* The path, for g_free, of a file given by its path or its bare name. A name is looked for as
+ * NAME.yaml, or protocols/NAME.yaml, in each folder of PINWHEEL_PATH and then among the installed
+ * files. `from` is NULL, or the node that names it, whose own folder then comes first. */
+char *pw_find_file(const char *name, PwFileKind kind, const PwNode *from, GError **error);
+/* The bare names that pw_find_file knows, sorted, for g_strfreev. */
+char **pw_installed_names(PwFileKind kind);
+
+/* ---- Reading. Every error begins with the file, line and column. ---- */
+
+/* "model.yaml:12:5", for g_free. */
+char *pw_place_text(PwPlace place);
+/* Both set `error` and return false. */
+bool pw_place_error(PwPlace place, GError **error, const char *format, ...) G_GNUC_PRINTF(3, 4);
+#define pw_node_error(node, ...) pw_place_error((node)->place, __VA_ARGS__)
+/* "unknown WHAT 'name'", with the nearest of `known`, which ends in NULL. */
+bool pw_unknown(PwPlace place, const char *what, const char *name, const char *const *known,
+                GError **error);
+
+/* NULL if `map` is NULL, is no map, or lacks the key. */
+PwNode *pw_node_get(const PwNode *map, const char *key);
+PwNode *pw_node_require(const PwNode *map, const char *key, GError **error);
+/* Refuses a node of another kind. A key without a value passes as an empty list or map. */
+bool pw_node_expect(const PwNode *node, PwNodeKind kind, GError **error);
+/* Refuses what is not a map, and any key that is not among `keys`, which ends in NULL. */
+bool pw_node_check_keys(const PwNode *map, const char *const *keys, GError **error);
+/* Refuses a top level that lacks `pinwheel: 1`. */
+bool pw_node_check_version(const PwNode *root, GError **error);
+/* The text under a required key, if it can name a group in an HDF5 file; else NULL. */
+const char *pw_node_name(const PwNode *map, const char *key, GError **error);
+/* Which of `words`, which ends in NULL, the node's text is; else -1. */
+int pw_node_word(const PwNode *node, const char *what, const char *const *words, GError **error);
+/* Whether it is absent, or was written as nothing, `null` or `~`. */
+bool pw_node_is_null(const PwNode *node);
+
+#define PW_WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+#endif

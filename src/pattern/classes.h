@@ -1,0 +1,18 @@
+/* The built-in patterns. A new one is a file, a line here and a line in classes.c. */
+#ifndef PW_PATTERN_CLASSES_H
+#define PW_PATTERN_CLASSES_H
+
+#include "core/registry.h"
+#include <pinwheel/pattern.h>
+
+/* Of PwPatternClass. */
+PwRegistry *pw_pattern_registry(void);
+
+extern const PwPatternClass pw_constant_pattern, pw_noise_pattern;
+extern const PwPatternClass pw_gaussian_pattern, pw_cloud_pattern, pw_gabor_pattern;
+extern const PwPatternClass pw_sine_grating_pattern, pw_square_grating_pattern;
+extern const PwPatternClass pw_disk_pattern, pw_ring_pattern, pw_line_pattern, pw_rectangle_pattern;
+/* These two have parts in place of a function. */
+extern const PwPatternClass pw_composite_pattern, pw_select_pattern;
+
+#endif

@@ -1,0 +1,66 @@
+/* The gaussian, and the patterns that it is the envelope of. */
+#include "pattern/classes.h"
+
+enum { SIZE, ASPECT, FREQUENCY, PHASE };
+enum { PER_U, PER_V, LIMIT }; /* prepared: f = exp(-e) for e = (u PER_U)² + (v PER_V)² to LIMIT */
+
+#define ENVELOPE                                                                                   \
+    {"size", PW_REQUIRED, PW_POSITIVE, INFINITY, "Twice the sigma across the orientation"}, {      \
+        "aspect", 1, PW_POSITIVE, INFINITY, "Length over width"                                    \
+    }
+
+static bool prepare(PwFigure *figure, GError **error G_GNUC_UNUSED) {
+    double per_v = fmin(G_SQRT2 / figure->parameters[SIZE], G_MAXDOUBLE);
+    figure->prepared[PER_V] = per_v;
+    figure->prepared[PER_U] = fmin(per_v / figure->parameters[ASPECT], G_MAXDOUBLE);
+    figure->prepared[LIMIT] = -log(fmin(fmax(figure->negligible, 1e-300), 0.5));
+    return true;
+}
+
+static double gaussian(const PwFigure *figure, double u, double v) {
+    u *= figure->prepared[PER_U];
+    v *= figure->prepared[PER_V];
+    double exponent = u * u + v * v;
+    return exponent <= figure->prepared[LIMIT] ? exp(-exponent) : 0;
+}
+
+static void reach(const PwFigure *figure, double *u, double *v) {
+    double limit = sqrt(figure->prepared[LIMIT]);
+    *u = limit / figure->prepared[PER_U];
+    *v = limit / figure->prepared[PER_V];
+}
+
+static double gabor(const PwFigure *figure, double u, double v) {
+    const double *p = figure->parameters;
+    double envelope = gaussian(figure, u, v);
+    return envelope == 0 ? 0 : 0.5 * cos(2 * G_PI * p[FREQUENCY] * v + p[PHASE]) * envelope;
+}
+
+static const PwParameter envelope[] = {ENVELOPE, {0}};
+
+const PwPatternClass pw_gaussian_pattern = {
+    .info = {"gaussian", "`exp(-2 r² / size²)`.", envelope},
+    .prepare = prepare,
+    .value = gaussian,
+    .reach = reach,
+    .separable = true,
+};
+
+const PwPatternClass pw_cloud_pattern = {
+    .info = {"cloud", "Noise times a gaussian.", envelope},
+    .prepare = prepare,
+    .value = gaussian,
+    .separable = true,
+    .noisy = true,
+};
+
+const PwPatternClass pw_gabor_pattern = {
+    .info = {"gabor", "`0.5 cos(2π frequency v + phase)` times a gaussian.",
+             (const PwParameter[]){
+                 ENVELOPE,
+                 {"frequency", PW_REQUIRED, -INFINITY, INFINITY, "Cycles per unit length"},
+                 {"phase", 0, -INFINITY, INFINITY, "Radians"},
+                 {0}}},
+    .prepare = prepare,
+    .value = gabor,
+};
