@@ -1,9 +1,10 @@
 ACLOCAL_AMFLAGS = -I m4
 
-AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include -I$(srcdir)/src $(DEPS_CFLAGS)
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include -I$(srcdir)/src $(DEPS_CFLAGS) \
+	$(CRITERION_CFLAGS)
 # Fusing is written out in the source; the compiler may do none of its own.
-AM_CFLAGS = -std=c11 -Wall -Wextra -ffp-contract=off -fno-math-errno -fno-trapping-math \
-	-fvisibility=hidden $(OPENMP_CFLAGS)
+AM_CFLAGS = -std=c11 -Wall -Wextra $(WERROR_CFLAGS) -ffp-contract=off -fno-math-errno \
+	-fno-trapping-math -fvisibility=hidden $(OPENMP_CFLAGS)
 
 # Tests link this archive, to reach what the shared library hides.
 noinst_LTLIBRARIES = libinternal.la
@@ -33,7 +34,19 @@ PY_LOG_DRIVER = $(LOG_DRIVER)
 PY_LOG_COMPILER = $(PYTHON) -m pytest -p pytest_tap
 AM_TESTS_ENVIRONMENT += export PYTHONPATH='$(abs_srcdir)/tests/support:$(abs_srcdir)/python';
 TESTS += $(CLI_TESTS)
-EXTRA_DIST += $(CLI_TESTS) pytest.ini tests/cli/conftest.py tests/support/pytest_tap.py
+EXTRA_DIST += $(CLI_TESTS) pytest.ini tests/cli/conftest.py tests/support/pytest_tap.py \
+	tests/support/support.h
+
+all-local:
+	$(if $(and $(strip $(TESTS_LACK)),$(filter check check-am,$(MAKECMDGOALS))), \
+	    $(error The tests need these packages, and then configure again: $(strip $(TESTS_LACK))))
+
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = pinwheel.pc
+nobase_dist_pkgdata_DATA = $(MODEL_FILES)
+nobase_dist_doc_DATA = README.md LICENSE CITATION.cff $(DOC_FILES)
+EXTRA_DIST += quickstart packaging/spack/package.py .ci/run .clang-format .clang-tidy mypy.ini \
+	ruff.toml
 
 include src/core/Makefile.inc
 include src/expr/Makefile.inc
@@ -52,4 +65,3 @@ include src/analysis/Makefile.inc
 include src/plot/Makefile.inc
 include src/api/Makefile.inc
 include src/cli/Makefile.inc
-EXTRA_DIST += tests/support/support.h

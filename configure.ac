@@ -1,4 +1,6 @@
+AC_PREREQ([2.69])
 AC_INIT([Pinwheel], [0.1.0], [], [pinwheel])
+AC_CONFIG_SRCDIR([include/pinwheel/base.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([m4])
 AC_CONFIG_HEADERS([config.h])
@@ -9,18 +11,54 @@ AM_SILENT_RULES([yes])
 AC_PROG_CC
 AM_PROG_AR
 LT_INIT([disable-static])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make compiler warnings errors])])
+AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR_CFLAGS], [-Werror])])
+
 AC_OPENMP
+AS_IF([test "$ac_cv_prog_c_openmp" = unsupported], [PW_MISSING([OpenMP for $CC], [libomp-dev])])
 
-PKG_CHECK_MODULES([DEPS], [glib-2.0 gmodule-2.0 yaml-0.1 muparser libxxhash openblas fftw3 cairo
-                           gdk-pixbuf-2.0 jansson hdf5-openmpi ompi-c])
-DEPS_CFLAGS=`echo " $DEPS_CFLAGS" | sed 's/ -I/ -isystem /g'`
-PKG_CHECK_MODULES([CRITERION], [criterion])
+m4_ifndef([PKG_CHECK_MODULES], [m4_fatal([pkg-config is missing: sudo apt-get install pkg-config])])
+AC_PATH_TOOL([PKG_CONFIG], [pkg-config])
+AS_IF([test -z "$PKG_CONFIG"], [PW_MISSING([pkg-config], [pkg-config]) PW_REPORT_MISSING])
+PKG_PROG_PKG_CONFIG
 
-AC_PATH_PROGS([MPIEXEC], [mpiexec.openmpi mpiexec])
-AC_SUBST([PYTHON], [/usr/bin/python3])
-AC_REQUIRE_AUX_FILE([tap-driver.sh])
-AC_SUBST([CLI_TESTS], ['$(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/tests/cli/test_*.py))'])
+# These come first, so that a cluster's folders are searched before the system's.
+PW_MPI
+PW_HDF5
+PW_BLAS
+PW_NEED([GLIB], [glib-2.0 gmodule-2.0], [libglib2.0-dev])
+PW_NEED([YAML], [yaml-0.1], [libyaml-dev])
+PW_NEED([MUPARSER], [muparser >= 2.3.3], [libmuparser-dev])
+PW_NEED([XXHASH], [libxxhash], [libxxhash-dev])
+PW_NEED([FFTW], [fftw3], [libfftw3-dev])
+PW_NEED([CAIRO], [cairo], [libcairo2-dev])
+PW_NEED([PIXBUF], [gdk-pixbuf-2.0], [libgdk-pixbuf-2.0-dev])
+PW_NEED([JANSSON], [jansson], [libjansson-dev])
+AC_CHECK_HEADER([Random123/philox.h], [], [PW_MISSING([Random123], [librandom123-dev])], [ ])
+PW_OFFLOAD
+PW_REPORT_MISSING
 
-AC_CONFIG_FILES([Makefile])
-AC_CONFIG_FILES([tests/mpiexec], [chmod +x tests/mpiexec])
+# Warnings in other people's headers are not ours to mend.
+AC_SUBST([DEPS_CFLAGS], [`echo " $DEPS_CFLAGS" | sed 's/ -I/ -isystem /g'`])
+AC_SUBST([DEPS_LIBS])
+
+PW_TESTS
+
+# Automake cannot read a wildcard, but make can: these lists need no upkeep.
+AC_DEFUN([PW_FILES],
+    [AC_SUBST([$1], ['$(patsubst $(srcdir)/%,%,$(wildcard $(addprefix $(srcdir)/,$2)))'])])
+PW_FILES([CLI_TESTS], [tests/cli/test_*.py])
+PW_FILES([MODEL_FILES], [models/*.* models/*/*.*])
+PW_FILES([DOC_FILES], [doc/*.md doc/images/*.*])
+
+AC_CONFIG_FILES([Makefile pinwheel.pc pinwheel-uninstalled.pc])
 AC_OUTPUT
+
+AC_MSG_NOTICE([Pinwheel $VERSION
+  compiler  $CC $CFLAGS
+  MPI       $pw_mpi $MPI_LIBS
+  HDF5      $HDF5_LIBS
+  BLAS      $BLAS_LIBS
+  offload   $enable_offload
+  tests     ${TESTS_LACK:+need }${TESTS_LACK:-ready}])

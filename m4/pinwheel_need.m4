@@ -1,0 +1,42 @@
+# What is missing is gathered and reported at the end, so that one run of configure names it all.
+
+# PW_MISSING(WHAT, DEBIAN-PACKAGE)
+AC_DEFUN([PW_MISSING], [
+pw_missing="$pw_missing
+  - $1"
+pw_packages="$pw_packages $2"])
+
+# PW_NEED(PREFIX, PKG-CONFIG-MODULES, DEBIAN-PACKAGE) adds a library to DEPS_CFLAGS and DEPS_LIBS.
+AC_DEFUN([PW_NEED], [
+PKG_CHECK_MODULES([$1], [$2], [PW_USE([$1])], [PW_MISSING([$2], [$3])])])
+
+# PW_USE(PREFIX)
+AC_DEFUN([PW_USE], [
+DEPS_CFLAGS="$DEPS_CFLAGS $$1_CFLAGS"
+DEPS_LIBS="$DEPS_LIBS $$1_LIBS"])
+
+# PW_LINKS(CFLAGS, LIBS, PROLOGUE, BODY, IF-SO, IF-NOT)
+AC_DEFUN([PW_LINKS], [
+pw_cflags=$CFLAGS pw_libs=$LIBS
+CFLAGS="$CFLAGS $1" LIBS="$2 $LIBS"
+AC_LINK_IFELSE([AC_LANG_PROGRAM([[$3]], [[$4]])], [pw_links=yes], [pw_links=no])
+CFLAGS=$pw_cflags LIBS=$pw_libs
+AS_IF([test $pw_links = yes], [$5], [$6])])
+
+# PW_FLAGS_FROM_WRAPPER(PREFIX, COMMAND) sets PREFIX_CFLAGS and PREFIX_LIBS to what a compiler
+# wrapper such as mpicc would add.
+AC_DEFUN([PW_FLAGS_FROM_WRAPPER], [
+$1_CFLAGS= $1_LIBS= pw_previous=
+for pw_word in `$2 2>/dev/null | tr -d '"'`; do
+    AS_CASE([$pw_previous:$pw_word],
+        [-Xlinker:*], [$1_LIBS="$$1_LIBS -Wl,$pw_word"],
+        [*:-I* | *:-D*], [$1_CFLAGS="$$1_CFLAGS $pw_word"],
+        [*:-L* | *:-l* | *:-Wl,* | *:-pthread], [$1_LIBS="$$1_LIBS $pw_word"])
+    pw_previous=$pw_word
+done])
+
+AC_DEFUN([PW_REPORT_MISSING], [
+AS_IF([test -n "$pw_missing"], [AC_MSG_ERROR([these were not found:$pw_missing
+On Debian or Ubuntu:
+  sudo apt-get install$pw_packages
+doc/install.md says how to point configure at libraries installed elsewhere.])])])
