@@ -4,7 +4,7 @@ AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include -I$(srcdir)/src $(DEPS_CFLAGS) \
 	$(CRITERION_CFLAGS)
 # Fusing is written out in the source; the compiler may do none of its own.
 AM_CFLAGS = -std=c11 -Wall -Wextra $(WERROR_CFLAGS) -ffp-contract=off -fno-math-errno \
-	-fno-trapping-math -fvisibility=hidden $(OPENMP_CFLAGS)
+	-fno-trapping-math -fvisibility=hidden $(OPENMP_CFLAGS) $(SANITIZER_FLAGS)
 
 # Tests link this archive, to reach what the shared library hides.
 noinst_LTLIBRARIES = libinternal.la
@@ -23,7 +23,10 @@ TEST_LIBS = libinternal.la $(CRITERION_LIBS)
 AM_TESTS_ENVIRONMENT = export PINWHEEL_SOURCE='$(abs_srcdir)' PINWHEEL_BUILD='$(abs_builddir)' \
 	PINWHEEL_SHARED="$${PINWHEEL_SHARED:-$(abs_srcdir)/../shared}" \
 	PINWHEEL_PATH='$(abs_srcdir)/models' MPIEXEC='$(abs_builddir)/tests/mpiexec' \
-	OMP_WAIT_POLICY=passive PYTHONDONTWRITEBYTECODE=1;
+	OMP_WAIT_POLICY=passive PYTHONDONTWRITEBYTECODE=1 CC='$(CC)' \
+	PINWHEEL_SANITIZERS='$(SANITIZER_FLAGS)' ASAN_OPTIONS=allocator_may_return_null=1 \
+	LSAN_OPTIONS='suppressions=$(abs_srcdir)/tests/support/leaks.supp:print_suppressions=0' \
+	UBSAN_OPTIONS=print_stacktrace=1;
 
 # Programs in TESTS are Criterion's and .py files are pytest's. Both report each test through TAP.
 # A .sh file is one test, judged by its exit status. Every tests/cli/test_*.py is run.
@@ -35,11 +38,20 @@ PY_LOG_COMPILER = $(PYTHON) -m pytest -p pytest_tap
 AM_TESTS_ENVIRONMENT += export PYTHONPATH='$(abs_srcdir)/tests/support:$(abs_srcdir)/python';
 TESTS += $(CLI_TESTS)
 EXTRA_DIST += $(CLI_TESTS) pytest.ini tests/cli/conftest.py tests/support/pytest_tap.py \
-	tests/support/support.h
+	tests/support/support.h tests/support/leaks.supp tests/install.sh
 
 all-local:
 	$(if $(and $(strip $(TESTS_LACK)),$(filter check check-am,$(MAKECMDGOALS))), \
 	    $(error The tests need these packages, and then configure again: $(strip $(TESTS_LACK))))
+
+# `make tidy` runs clang-tidy on every C file, whether or not this configuration builds it.
+CLANG_TIDY = clang-tidy-14
+tidy:
+	@$(MAKE) -k $(addprefix tidy/,$(shell cd $(srcdir) && find src tests bench examples -name '*.c'))
+tidy/%:
+	@$(CLANG_TIDY) --quiet $(srcdir)/$* -- $(DEFS) -I. $(AM_CPPFLAGS) $(AM_CFLAGS) \
+	    -fno-caret-diagnostics
+.PHONY: tidy
 
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = pinwheel.pc

@@ -14,6 +14,10 @@ LT_INIT([disable-static])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make compiler warnings errors])])
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR_CFLAGS], [-Werror])])
+AC_ARG_ENABLE([sanitizers],
+    [AS_HELP_STRING([--enable-sanitizers], [build with AddressSanitizer and UBSan])])
+AS_IF([test "$enable_sanitizers" = yes], [AC_SUBST([SANITIZER_FLAGS],
+    ["-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer"])])
 
 AC_OPENMP
 AS_IF([test "$ac_cv_prog_c_openmp" = unsupported], [PW_MISSING([OpenMP for $CC], [libomp-dev])])

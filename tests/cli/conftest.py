@@ -21,6 +21,8 @@ SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("PINWHEEL_BUILD", SOURCE / "build")).resolve()
 SHARED = Path(os.environ.get("PINWHEEL_SHARED", SOURCE.parent / "shared")).resolve()
 COMMAND = BUILD / "pinwheel"
+# The compiler flags of a sanitized build, else empty. It cannot run under an address-space limit.
+SANITIZERS = os.environ.get("PINWHEEL_SANITIZERS", "").split()
 TIMEOUT = 240  # seconds; only there to end a hang, so generous enough for a sanitized build
 
 os.environ.update(PINWHEEL_PATH=str(SOURCE / "models"), OMP_WAIT_POLICY="passive")
