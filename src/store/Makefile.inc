@@ -1,3 +1,19 @@
 libinternal_la_SOURCES += \
+	%D%/attribute.c \
+	%D%/checksum.c \
+	%D%/dims.c \
+	%D%/file.c \
+	%D%/internal.h \
+	%D%/parts.h \
+	%D%/read.c \
+	%D%/staged.c \
 	%D%/staged.h \
-	%D%/store.h
+	%D%/store.h \
+	%D%/write.c
+# Dimension scales are in HDF5's high-level library, which its pkg-config file leaves out.
+libinternal_la_LIBADD += -lhdf5_hl
+
+check_PROGRAMS += tests/store/store
+TESTS += tests/store/store
+tests_store_store_SOURCES = tests/store/scratch.h tests/store/staged.c tests/store/store.c
+tests_store_store_LDADD = $(TEST_LIBS)

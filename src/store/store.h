@@ -53,6 +53,7 @@ GStrv pw_store_list(PwStore *store, const char *group, GError **error);
 /* Every dataset at any depth below a group, as sorted paths from it. */
 GStrv pw_store_list_datasets(PwStore *store, const char *group, GError **error);
 
+bool pw_store_holds_numbers(PwStore *store, const char *dataset);
 /* Refuses anything but a dataset of numbers. */
 bool pw_store_dims(PwStore *store, const char *dataset, PwDims *dims, GError **error);
 /* A whole dataset as `type`, whatever numbers it holds, for g_free. Verifies any checksum. */
