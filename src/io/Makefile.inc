@@ -1,6 +1,32 @@
 libinternal_la_SOURCES += \
+	%D%/bands.c \
+	%D%/bands.h \
+	%D%/diff.c \
+	%D%/digest.c \
 	%D%/digest.h \
+	%D%/format.c \
+	%D%/format.h \
+	%D%/info.c \
+	%D%/input.c \
+	%D%/input.h \
 	%D%/inspect.h \
+	%D%/job.c \
 	%D%/job.h \
+	%D%/job_private.h \
+	%D%/provenance.c \
+	%D%/provenance.h \
+	%D%/recording.c \
+	%D%/recording.h \
+	%D%/report.c \
 	%D%/report.h \
-	%D%/trace.h
+	%D%/restore.c \
+	%D%/restore.h \
+	%D%/rounding.c \
+	%D%/rounding.h \
+	%D%/run.c \
+	%D%/save.c \
+	%D%/save.h \
+	%D%/trace.c \
+	%D%/trace.h \
+	%D%/verify.c \
+	%D%/verify.h

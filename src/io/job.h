@@ -44,7 +44,8 @@ PwEngine *pw_job_engine(const PwJob *job);
 bool pw_job_branch(PwJob *job, const char *const *changes, GError **error);
 
 /* Presents the frames of FILE:DATASET, [n, rows, cols], on an input sheet from now on. If they are
- * those that a resumed run was showing, it goes on with the next of them. */
+ * those that a resumed run was showing, it goes on with the next of them. NULL gives the sheet
+ * its pattern back. */
 bool pw_job_input(PwJob *job, const char *sheet, const char *frames, GError **error);
 
 /* Keeps a sheet's activity for the state file: every activation if `period` is 0, or else as it

@@ -111,7 +111,8 @@ void pw_store_label(PwStore *store, const char *dataset, const char *const *scal
         g_autofree char *path = g_build_path("/", group, scales[axis], NULL);
         hid_t id = pw_store_dataset(store, dataset, NULL);
         PW_HANDLE scale = H5Dopen2(store->file, path, H5P_DEFAULT);
-        if (pw_store_wrote(store, scale))
+        if (pw_store_wrote(store, scale) &&
+            (H5DSis_scale(scale) > 0 || pw_store_wrote(store, H5DSset_scale(scale, scales[axis]))))
             pw_store_wrote(store, H5DSattach_scale(id, scale, axis));
     }
 }

@@ -1,0 +1,128 @@
+/* Describing a file. */
+#include "io/inspect.h"
+
+#include "io/format.h"
+#include "io/provenance.h"
+#include "io/verify.h"
+#include <string.h>
+
+/* NULL for an attribute that is neither a text nor one number. */
+static json_t *attribute(PwStore *store, const char *name) {
+    double number = 0;
+    if (pw_store_get_numbers(store, "", name, &number, 1, NULL))
+        return fabs(number) < 1e15 && number == rint(number) && strcmp(name, "time") != 0
+                   ? json_integer((json_int_t)number)
+                   : json_real(number);
+    g_autofree char *text = pw_store_get_text(store, "", name, NULL);
+    json_t *parsed = text ? json_loads(text, 0, NULL) : NULL;
+    return parsed || !text ? parsed : pw_json_text(text);
+}
+
+static bool add_attributes(PwStore *store, json_t *info, GError **error) {
+    g_auto(GStrv) names = pw_store_list_attributes(store, "", error);
+    for (size_t i = 0; names && names[i]; i++)
+        if (strcmp(names[i], "header_checksum") != 0)
+            json_object_set_new(info, names[i], attribute(store, names[i]));
+    if (!names || !pw_header_present(store))
+        return names != NULL;
+    g_autofree char *parameters = pw_store_read_text(store, PW_PARAMETERS_PATH, error);
+    if (parameters)
+        json_object_set_new(info, "parameters", json_loads(parameters, 0, NULL));
+    return parameters != NULL;
+}
+
+static void add_arrays(const PwVerified *file, json_t *info) {
+    PwStore *store = file->store;
+    char **paths = file->datasets;
+    json_t *arrays = json_object();
+    for (size_t i = 0; paths[i]; i++) {
+        PwDims dims;
+        bool is_scale = pw_store_has_attribute(store, paths[i], "REFERENCE_LIST");
+        if (is_scale || !pw_verified_shows(file, paths[i]) ||
+            !pw_store_dims(store, paths[i], &dims, NULL))
+            continue;
+        json_t *shape = json_array();
+        for (int axis = 0; axis < dims.axes; axis++)
+            json_array_append_new(shape, json_integer((json_int_t)dims.size[axis]));
+        json_object_set_new(arrays, paths[i], shape);
+    }
+    json_object_set_new(info, "arrays", arrays);
+}
+
+static void append_value(GString *text, const json_t *value) {
+    g_autofree char *dumped = json_is_string(value) ? NULL : pw_json_dump(value, false);
+    if (json_is_real(value) && g_str_has_suffix(dumped, ".0"))
+        dumped[strlen(dumped) - 2] = '\0';
+    /* A file's text must not steer the terminal. */
+    for (const char *c = dumped ? dumped : json_string_value(value); *c; c++)
+        g_string_append_c(text, g_ascii_iscntrl(*c) ? ' ' : *c);
+}
+
+static void append_pairs(GString *text, json_t *object, const char *indent, bool simple_only) {
+    const char *key = NULL;
+    json_t *value = NULL;
+    long width = 0;
+    json_object_foreach(object, key, value) width = MAX(width, g_utf8_strlen(key, -1));
+    json_object_foreach(object, key, value) {
+        if (simple_only && (json_is_object(value) || json_is_array(value)))
+            continue;
+        json_auto_t *name = json_string(key);
+        g_string_append(text, indent);
+        append_value(text, name);
+        g_string_append_printf(text, "%*s", (int)(width + 2 - g_utf8_strlen(key, -1)), "");
+        append_value(text, value);
+        g_string_append_c(text, '\n');
+    }
+}
+
+static void append_entry(GString *text, json_t *entry) {
+    const char *key = NULL, *separator = "";
+    json_t *value = NULL;
+    g_string_append(text, "  ");
+    if (!json_is_object(entry))
+        append_value(text, entry);
+    json_object_foreach(entry, key, value) {
+        json_auto_t *name = json_string(key);
+        g_string_append(text, separator);
+        append_value(text, name);
+        g_string_append_c(text, ' ');
+        append_value(text, value);
+        separator = ", ";
+    }
+    g_string_append_c(text, '\n');
+}
+
+static char *for_people(json_t *info) {
+    GString *text = g_string_new(NULL);
+    const char *key = NULL;
+    json_t *value = NULL;
+    append_pairs(text, info, "", true);
+    json_object_foreach(info, key, value) {
+        if (!json_object_size(value) && !json_array_size(value))
+            continue;
+        json_auto_t *name = json_string(key);
+        g_string_append_c(text, '\n');
+        append_value(text, name);
+        g_string_append_c(text, '\n');
+        append_pairs(text, value, "  ", false);
+        for (size_t i = 0; i < json_array_size(value); i++)
+            append_entry(text, json_array_get(value, i));
+    }
+    return g_string_free(text, FALSE);
+}
+
+char *pw_file_info(const char *path, bool json, PwComm *comm, GError **error) {
+    g_auto(PwVerified) file = {0};
+    if (!pw_verified_open(&file, path, "", comm, error))
+        return NULL;
+    json_auto_t *info = json_object();
+    GError *failure = NULL;
+    add_attributes(file.store, info, &failure);
+    if (!pw_comm_agree(comm, failure, error))
+        return NULL;
+    add_arrays(&file, info);
+    if (!json)
+        return for_people(info);
+    g_autofree char *text = pw_json_dump(info, true);
+    return g_strconcat(text, "\n", NULL);
+}

@@ -1,0 +1,322 @@
+#include "io/recording.h"
+
+#include "io/bands.h"
+#include "store/staged.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gstdio.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { BATCH_BYTES = 2 << 20 };
+enum { ACTIVITY, TIME, DATASETS };
+
+/* A record in the nameless file is a time, as a double, and then an array over `units`. */
+typedef struct {
+    int sheet;
+    PwFrame frame;
+    PwRegion units;
+    PwTime period;
+    char *group, *paths[DATASETS];
+    int fd;
+    size_t frames, record_bytes;
+    char *record;                 /* room for one */
+    uint64_t checksums[DATASETS]; /* this rank's share, so far */
+} Recording;
+
+struct PwRecordings {
+    PwEngine *engine;
+    char *beside;
+    GPtrArray *list;
+};
+
+static void free_recording(void *data) {
+    Recording *recording = data;
+    if (recording->fd >= 0)
+        close(recording->fd);
+    pw_region_clear(&recording->units);
+    g_free(recording->group);
+    g_free(recording->paths[ACTIVITY]);
+    g_free(recording->paths[TIME]);
+    g_free(recording->record);
+    g_free(recording);
+}
+
+PwRecordings *pw_recordings_new(PwEngine *engine, const char *output) {
+    PwRecordings *recordings = g_new(PwRecordings, 1);
+    *recordings = (PwRecordings){
+        engine, output ? g_strdup(output) : g_build_filename(g_get_tmp_dir(), "pinwheel", NULL),
+        g_ptr_array_new_with_free_func(free_recording)};
+    return recordings;
+}
+
+void pw_recordings_free(PwRecordings *recordings) {
+    if (!recordings)
+        return;
+    g_ptr_array_unref(recordings->list);
+    g_free(recordings->beside);
+    g_free(recordings);
+}
+
+static Recording *find(const PwRecordings *recordings, int sheet) {
+    for (guint i = 0; i < recordings->list->len; i++)
+        if (((Recording *)recordings->list->pdata[i])->sheet == sheet)
+            return recordings->list->pdata[i];
+    return NULL;
+}
+
+static char *group_of(const PwEngine *engine, int sheet) {
+    return g_strconcat("recordings/", pw_engine_model(engine)->sheets[sheet].name, NULL);
+}
+
+/* Where several ranks have the same units, one of them owns them. */
+static void find_owned_units(PwEngine *engine, int sheet, PwRegion *units) {
+    g_autoptr(GPtrArray) arrays = pw_engine_arrays(engine);
+    for (guint i = 0; i < arrays->len; i++) {
+        const PwStateArray *array = arrays->pdata[i];
+        if (array->role == PW_ARRAY_ACTIVITY && array->sheet == sheet && array->projection < 0)
+            pw_region_add_all(units, &array->owned);
+    }
+}
+
+static int open_nameless(const char *beside, GError **error) {
+    g_autofree char *path = g_strconcat(beside, ".record-XXXXXX", NULL);
+    int fd = g_mkstemp_full(path, O_RDWR | O_CLOEXEC, 0600);
+    if (fd < 0)
+        pw_fail(error, "%s: cannot keep a recording beside it: %s", beside, g_strerror(errno));
+    else
+        g_unlink(path);
+    return fd;
+}
+
+static Recording *new_recording(PwEngine *engine, int sheet) {
+    Recording *recording = g_new(Recording, 1);
+    *recording = (Recording){.sheet = sheet,
+                             .frame = pw_engine_model(engine)->sheets[sheet].frame,
+                             .group = group_of(engine, sheet)};
+    recording->paths[ACTIVITY] = g_strconcat(recording->group, "/activity", NULL);
+    recording->paths[TIME] = g_strconcat(recording->group, "/time", NULL);
+    find_owned_units(engine, sheet, &recording->units);
+    recording->record_bytes = sizeof(double) + pw_region_cells(&recording->units) * sizeof(float);
+    return recording;
+}
+
+bool pw_recordings_start(PwRecordings *recordings, int sheet, PwTime period, GError **error) {
+    Recording *recording = find(recordings, sheet);
+    if (!recording) {
+        GError *failure = NULL;
+        recording = new_recording(recordings->engine, sheet);
+        recording->fd = open_nameless(recordings->beside, &failure);
+        recording->record = pw_alloc(1, recording->record_bytes, &failure);
+        if (!pw_comm_agree(pw_engine_comm(recordings->engine), failure, error)) {
+            free_recording(recording);
+            return false;
+        }
+        g_ptr_array_add(recordings->list, recording);
+    }
+    recording->period = period;
+    return true;
+}
+
+static bool is_first_rank(const PwRecordings *recordings) {
+    return pw_comm_rank(pw_engine_comm(recordings->engine)) == 0;
+}
+
+static bool append(const PwRecordings *recordings, Recording *recording, const char *records,
+                   size_t count, GError **error) {
+    if (!pw_write_at(recording->fd, recordings->beside, records, count * recording->record_bytes,
+                     recording->frames * recording->record_bytes, error))
+        return false;
+    PwRect sheet = pw_frame_rect(&recording->frame);
+    for (size_t end = recording->frames + count; recording->frames < end; recording->frames++) {
+        if (is_first_rank(recordings))
+            recording->checksums[TIME] +=
+                pw_checksum(recording->frames, 1, sizeof(double), records);
+        records += sizeof(double);
+        for (int i = 0; i < recording->units.count; i++) {
+            PwRect rect = recording->units.rects[i];
+            for (int row = rect.row; row < rect.row + rect.rows; row++) {
+                recording->checksums[ACTIVITY] += pw_checksum(
+                    recording->frames * pw_rect_cells(sheet) + pw_rect_index(sheet, row, rect.col),
+                    (size_t)rect.cols, sizeof(float), records);
+                records += (size_t)rect.cols * sizeof(float);
+            }
+        }
+    }
+    return true;
+}
+
+static bool keep_frame(const PwRecordings *recordings, Recording *recording, PwTime now,
+                       GError **error) {
+    PwEngine *engine = recordings->engine;
+    double start = pw_clock(), time = pw_time_to_double(now);
+    memcpy(recording->record, &time, sizeof time);
+    char *to = recording->record + sizeof time;
+    for (int i = 0; i < recording->units.count; i++) {
+        PwRect rect = recording->units.rects[i];
+        pw_region_read(pw_engine_units(engine, recording->sheet),
+                       pw_engine_activity(engine, recording->sheet), rect, to, sizeof(float));
+        to += pw_rect_cells(rect) * sizeof(float);
+    }
+    bool kept = append(recordings, recording, recording->record, 1, error);
+    pw_spans_close(pw_engine_spans(engine), PW_SPAN_IO, "record", start, recording->record_bytes);
+    return kept;
+}
+
+PwTime pw_recordings_next(const PwRecordings *recordings, PwTime now) {
+    PwTime next = PW_TIME_NEVER;
+    for (guint i = 0; i < recordings->list->len; i++)
+        next = MIN(next, pw_next_multiple(now, ((Recording *)recordings->list->pdata[i])->period));
+    return next;
+}
+
+bool pw_recordings_sample(PwRecordings *recordings, PwTime now, GError **error) {
+    for (guint i = 0; i < recordings->list->len; i++) {
+        Recording *recording = recordings->list->pdata[i];
+        if (recording->period && now % recording->period == 0 &&
+            !keep_frame(recordings, recording, now, error))
+            return false;
+    }
+    return true;
+}
+
+bool pw_recordings_activated(PwRecordings *recordings, int sheet, PwTime now, GError **error) {
+    Recording *recording = find(recordings, sheet);
+    return !recording || recording->period || keep_frame(recordings, recording, now, error);
+}
+
+static PwDims dims_of(const Recording *recording, size_t frames) {
+    return (PwDims){3, {frames, (size_t)recording->frame.rows, (size_t)recording->frame.cols}};
+}
+
+void pw_recordings_declare(const PwRecordings *recordings, PwStore *store) {
+    for (guint i = 0; i < recordings->list->len; i++) {
+        const Recording *recording = recordings->list->pdata[i];
+        const char *activity = recording->paths[ACTIVITY];
+        pw_store_declare(store, activity, PW_STORE_FLOAT32, dims_of(recording, recording->frames));
+        pw_store_declare(store, recording->paths[TIME], PW_STORE_FLOAT64,
+                         (PwDims){1, {recording->frames}});
+        pw_store_write_frame(store, recording->group, &recording->frame);
+        pw_store_label(store, activity, (const char *const[]){"time", "y", "x", NULL});
+        pw_store_set_numbers(store, recording->group, "period",
+                             (double[]){pw_time_to_double(recording->period)}, 1);
+    }
+}
+
+/* A batch of records, and room for one piece of all of them as the state file orders it. */
+typedef struct {
+    size_t first, count;
+    char *records, *piece;
+} Batch;
+
+/* Copies a batch into the state file or out of it: the times, then each rectangle. */
+static bool move_batch(const Recording *recording, Batch batch, PwStore *store, bool saving,
+                       bool with_times, GError **error) {
+    size_t offset = with_times ? 0 : sizeof(double);
+    for (int i = with_times ? -1 : 0; i < recording->units.count; i++) {
+        PwRect rect = i < 0 ? (PwRect){0, 0, 1, 1} : recording->units.rects[i];
+        const char *path = recording->paths[i < 0 ? TIME : ACTIVITY];
+        PwStoreType type = i < 0 ? PW_STORE_FLOAT64 : PW_STORE_FLOAT32;
+        PwDims start = {i < 0 ? 1 : 3, {batch.first, (size_t)rect.row, (size_t)rect.col}};
+        PwDims count = {start.axes, {batch.count, (size_t)rect.rows, (size_t)rect.cols}};
+        size_t bytes = pw_rect_cells(rect) * pw_store_type_size(type);
+        if (!saving && !pw_store_read_part(store, path, type, start, count, batch.piece, error))
+            return false;
+        for (size_t j = 0; j < batch.count; j++) {
+            char *in_record = batch.records + j * recording->record_bytes + offset;
+            char *in_piece = batch.piece + j * bytes;
+            memcpy(saving ? in_piece : in_record, saving ? in_record : in_piece, bytes);
+        }
+        if (saving && !pw_store_write_part(store, path, type, start, count, batch.piece))
+            return false;
+        offset += bytes;
+    }
+    return true;
+}
+
+static bool read_back(const PwRecordings *recordings, const Recording *recording, Batch batch,
+                      GError **error) {
+    size_t bytes = batch.count * recording->record_bytes;
+    ssize_t got =
+        pread(recording->fd, batch.records, bytes, (off_t)(batch.first * recording->record_bytes));
+    return got == (ssize_t)bytes || pw_fail(error, "%s: cannot read a recording back: %s",
+                                            recordings->beside, g_strerror(got < 0 ? errno : EIO));
+}
+
+static bool move_frames(const PwRecordings *recordings, Recording *recording, size_t frames,
+                        PwStore *store, bool saving, GError **error) {
+    size_t most = MIN(MAX(BATCH_BYTES / recording->record_bytes, 1), frames);
+    g_autofree char *room = pw_alloc(2 * most, recording->record_bytes, error);
+    bool ok = room != NULL, times = is_first_rank(recordings);
+    for (size_t first = 0; ok && first < frames; first += most) {
+        Batch batch = {first, MIN(most, frames - first), room,
+                       room + most * recording->record_bytes};
+        ok = (!saving || read_back(recordings, recording, batch, error)) &&
+             move_batch(recording, batch, store, saving, times, error) &&
+             (saving || append(recordings, recording, batch.records, batch.count, error));
+    }
+    return ok;
+}
+
+void pw_recordings_write(const PwRecordings *recordings, PwStore *store, GError **error) {
+    for (guint i = 0; i < recordings->list->len; i++) {
+        Recording *recording = recordings->list->pdata[i];
+        if (!move_frames(recordings, recording, recording->frames, store, true, error))
+            return;
+    }
+}
+
+static void sum_checksums(const PwRecordings *recordings, const Recording *recording,
+                          uint64_t sums[DATASETS]) {
+    memcpy(sums, recording->checksums, sizeof recording->checksums);
+    pw_comm_sum(pw_engine_comm(recordings->engine), sums, DATASETS);
+}
+
+void pw_recordings_set_checksums(const PwRecordings *recordings, PwStore *store) {
+    for (guint i = 0; i < recordings->list->len; i++) {
+        const Recording *recording = recordings->list->pdata[i];
+        uint64_t sums[DATASETS];
+        sum_checksums(recordings, recording, sums);
+        pw_store_set_checksum(store, recording->paths[ACTIVITY], 3, sums[ACTIVITY]);
+        pw_store_set_checksum(store, recording->paths[TIME], 1, sums[TIME]);
+    }
+}
+
+static bool read_recording(const PwRecordings *recordings, Recording *recording, PwStore *store,
+                           GError **error) {
+    double period = 0;
+    PwDims dims = {0};
+    if (!pw_store_get_numbers(store, recording->group, "period", &period, 1, error) ||
+        !pw_store_dims(store, recording->paths[ACTIVITY], &dims, error))
+        return false;
+    if (!pw_time_from_double(period, &recording->period) || period < 0 ||
+        !pw_dims_equal(dims, dims_of(recording, dims.size[0])))
+        return pw_bad_input(error, "%s is damaged or was edited: /%s does not fit its sheet",
+                            pw_store_path(store), recording->group);
+    return move_frames(recordings, recording, dims.size[0], store, false, error);
+}
+
+static bool restore_one(PwRecordings *recordings, int sheet, PwStore *store, GError **error) {
+    PwComm *comm = pw_engine_comm(recordings->engine);
+    if (!pw_recordings_start(recordings, sheet, 0, error))
+        return false;
+    Recording *recording = find(recordings, sheet);
+    GError *failure = NULL;
+    read_recording(recordings, recording, store, &failure);
+    if (!pw_comm_agree(comm, failure, error))
+        return false;
+    uint64_t sums[DATASETS];
+    sum_checksums(recordings, recording, sums);
+    for (int i = 0; i < DATASETS && !failure; i++)
+        pw_store_check(store, recording->paths[i], sums[i], &failure);
+    return pw_comm_agree(comm, failure, error);
+}
+
+bool pw_recordings_restore(PwRecordings *recordings, PwStore *store, GError **error) {
+    for (int sheet = 0; sheet < pw_engine_model(recordings->engine)->n_sheets; sheet++) {
+        g_autofree char *group = group_of(recordings->engine, sheet);
+        if (pw_store_has(store, group) && !restore_one(recordings, sheet, store, error))
+            return false;
+    }
+    return true;
+}

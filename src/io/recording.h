@@ -1,0 +1,38 @@
+/* Sheets' activity over time. Each rank appends its own units to a nameless file as the run goes,
+ * and every save copies those into the state file. A checkpoint so holds exactly the frames up to
+ * its time, and a resume has no gap and no repeat. */
+#ifndef PW_IO_RECORDING_H
+#define PW_IO_RECORDING_H
+
+#include "engine/engine.h"
+#include "store/store.h"
+
+typedef struct PwRecordings PwRecordings;
+
+/* The nameless files lie beside `output`, or if that is NULL in the temporary folder. */
+PwRecordings *pw_recordings_new(PwEngine *engine, const char *output);
+void pw_recordings_free(PwRecordings *recordings);
+
+/* Starts one, or changes its period; 0 means every activation. Collective. */
+bool pw_recordings_start(PwRecordings *recordings, int sheet, PwTime period, GError **error);
+/* Takes up all those of a state file. Collective. */
+bool pw_recordings_restore(PwRecordings *recordings, PwStore *store, GError **error);
+
+/* The first time after `now` at which pw_recordings_sample has work, or PW_TIME_NEVER. */
+PwTime pw_recordings_next(const PwRecordings *recordings, PwTime now);
+/* These keep the frames that are due. A failure is this rank's alone. */
+bool pw_recordings_sample(PwRecordings *recordings, PwTime now, GError **error);
+bool pw_recordings_activated(PwRecordings *recordings, int sheet, PwTime now, GError **error);
+
+/* A save's three stages: before, among and after the parts of store/parts.h. The last is
+ * collective. A failure to write stays in the store. */
+void pw_recordings_declare(const PwRecordings *recordings, PwStore *store);
+void pw_recordings_write(const PwRecordings *recordings, PwStore *store, GError **error);
+void pw_recordings_set_checksums(const PwRecordings *recordings, PwStore *store);
+
+/* The first multiple of `period` after `now`, or PW_TIME_NEVER for a period of 0. */
+static inline PwTime pw_next_multiple(PwTime now, PwTime period) {
+    return period > 0 ? (now / period + 1) * period : PW_TIME_NEVER;
+}
+
+#endif

@@ -1,0 +1,271 @@
+#include "io/restore.h"
+
+#include "io/bands.h"
+#include "io/digest.h"
+#include "io/rounding.h"
+#include <string.h>
+
+typedef struct {
+    PwEngine *engine;
+    PwStore *store;
+    const char *group;
+} Source;
+
+enum { STORED, ROUNDING, RAW, NOT_FINITE, TALLIES };
+
+/* One array on its way in. */
+typedef struct {
+    const Source *source;
+    const PwStateArray *array;
+    char *path;
+    char *scale_path, *rounding_path; /* NULL unless unscaled weights are being recovered */
+    uint64_t tally[TALLIES];          /* three checksums and a count, each summed over the ranks */
+} Reading;
+
+static void clear_reading(Reading *reading) {
+    g_free(reading->path);
+    g_free(reading->scale_path);
+    g_free(reading->rounding_path);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reading, clear_reading)
+
+static char *path_in(const Source *source, const char *path) {
+    return g_build_path("/", source->group, path, NULL);
+}
+
+static char *rounding_path_in(const Source *source, const PwStateArray *weights) {
+    g_autofree char *path = pw_rounding_path(weights);
+    return path_in(source, path);
+}
+
+static bool check_dims(PwStore *store, const char *path, PwDims wanted, GError **error) {
+    PwDims found;
+    if (!pw_store_dims(store, path, &found, error))
+        return false;
+    g_autofree char *is = pw_dims_text(found);
+    g_autofree char *should = pw_dims_text(wanted);
+    return pw_dims_equal(found, wanted) ||
+           pw_bad_input(error, "%s: /%s has the shape %s, but the model needs %s",
+                        pw_store_path(store), path, is, should);
+}
+
+static bool read_band(const Reading *reading, const char *path, PwStoreType type, PwDims dims,
+                      PwRect band, void *values, GError **error) {
+    PwSlab box = pw_band_box(reading->array, dims, band);
+    return pw_store_read_part(reading->source->store, path, type, box.start, box.count, values,
+                              error);
+}
+
+static bool unscale_band(Reading *reading, PwRect band, float *weights, GError **error) {
+    const PwStateArray *array = reading->array;
+    int threads = pw_engine_threads(reading->source->engine);
+    size_t units = pw_rect_cells(band), bytes = pw_state_array_unit_bytes(array);
+    size_t count = bytes / sizeof *weights, code_bytes = pw_rounding_bytes(count);
+    g_autofree float *scales = PW_NEW(float, units, error);
+    g_autofree uint8_t *codes = scales ? pw_alloc(units, code_bytes, error) : NULL;
+    if (!codes ||
+        !read_band(reading, reading->scale_path, PW_STORE_FLOAT32, pw_array_dims(array->scale),
+                   band, scales, error) ||
+        !read_band(reading, reading->rounding_path, PW_STORE_UINT8, pw_rounding_dims(array), band,
+                   codes, error))
+        return false;
+#pragma omp parallel for num_threads(threads)
+    for (size_t i = 0; i < units; i++)
+        pw_rounding_decode(weights + i * count, count, scales[i], codes + i * code_bytes);
+    reading->tally[ROUNDING] += pw_band_checksum(array, band, code_bytes, codes, threads);
+    reading->tally[RAW] += pw_band_checksum(array, band, bytes, weights, threads);
+    return true;
+}
+
+static bool read_bands(Reading *reading, GError **error) {
+    const PwStateArray *array = reading->array;
+    int threads = pw_engine_threads(reading->source->engine);
+    PwBands bands = pw_bands(&array->held, pw_state_array_unit_bytes(array));
+    g_autofree void *values = pw_alloc(bands.most_units, bands.unit_bytes, error);
+    if (!values || !check_dims(reading->source->store, reading->path, pw_array_dims(array), error))
+        return false;
+    while (pw_bands_next(&bands)) {
+        PwRect band = bands.rect;
+        if (!read_band(reading, reading->path, pw_array_type(array), pw_array_dims(array), band,
+                       values, error))
+            return false;
+        reading->tally[STORED] += pw_band_checksum(array, band, bands.unit_bytes, values, threads);
+        if (array->element == PW_FLOAT32 &&
+            !pw_all_finite(values, pw_rect_cells(band) * bands.unit_bytes / sizeof(float)))
+            reading->tally[NOT_FINITE]++;
+        if ((reading->rounding_path && !unscale_band(reading, band, values, error)) ||
+            (!reading->tally[NOT_FINITE] && !pw_state_array_set(array, band, values, error)))
+            return false;
+    }
+    return true;
+}
+
+/* Whether the dataset's checksum is over the same units as ours, so that reading has found it. */
+static bool is_summed_by_unit(const Reading *reading) {
+    double axes = -1;
+    return pw_store_has_checksum(reading->source->store, reading->path) &&
+           pw_store_get_numbers(reading->source->store, reading->path, "checksum_axes", &axes, 1,
+                                NULL) &&
+           axes == pw_array_unit_axes(reading->array);
+}
+
+static bool check_tallies(const Reading *reading, bool summed, GError **error) {
+    PwStore *store = reading->source->store;
+    if (reading->tally[NOT_FINITE])
+        return pw_bad_input(error, "%s: /%s has a value that is not finite (NaN or infinity)",
+                            pw_store_path(store), reading->path);
+    return (!summed || pw_store_check(store, reading->path, reading->tally[STORED], error)) &&
+           (!reading->rounding_path ||
+            pw_store_check(store, reading->rounding_path, reading->tally[ROUNDING], error));
+}
+
+/* With `exact`, weights come back unscaled, and their scales must be read after them. `checksum`
+ * is over the values given to the engine. Collective. */
+static bool read_array(const Source *source, const PwStateArray *array, bool exact,
+                       uint64_t *checksum, GError **error) {
+    PwComm *comm = pw_engine_comm(source->engine);
+    g_auto(Reading) reading = {source, array, .path = path_in(source, array->path)};
+    if (exact && array->role == PW_ARRAY_WEIGHTS) {
+        reading.scale_path = path_in(source, array->scale->path);
+        reading.rounding_path = rounding_path_in(source, array);
+    }
+    GError *failure = NULL;
+    read_bands(&reading, &failure);
+    if (!pw_comm_agree(comm, failure, error))
+        return false;
+    pw_comm_sum(comm, reading.tally, TALLIES);
+    *checksum = reading.tally[reading.rounding_path ? RAW : STORED];
+    bool summed = is_summed_by_unit(&reading);
+    check_tallies(&reading, summed, &failure);
+    return pw_comm_agree(comm, failure, error) &&
+           (summed || pw_store_verify(source->store, reading.path, comm, error));
+}
+
+static bool restore_counters(PwEngine *engine, PwStore *store, GError **error) {
+    GError *failure = NULL;
+    PwDims dims = {0};
+    g_autofree int64_t *counters =
+        pw_store_read(store, PW_COUNTERS_PATH, PW_STORE_INT64, &dims, &failure);
+    if (!pw_comm_agree(pw_engine_comm(engine), failure, error))
+        return false;
+    if (pw_engine_restore_counters(engine, counters, pw_dims_count(dims), error))
+        return true;
+    g_prefix_error(error, "%s: ", pw_store_path(store));
+    return false;
+}
+
+/* Reading a state uses nothing else, but damage anywhere is a warning about the whole disk. */
+static bool verify_the_rest(const Source *source, const GPtrArray *arrays, GError **error) {
+    PwComm *comm = pw_engine_comm(source->engine);
+    GError *failure = NULL;
+    g_auto(GStrv) paths = pw_store_list_datasets(source->store, "", &failure);
+    if (!pw_comm_agree(comm, failure, error))
+        return false;
+    g_autoptr(GHashTable) read = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < arrays->len; i++) {
+        const PwStateArray *array = arrays->pdata[i];
+        if (array->role != PW_ARRAY_DERIVED)
+            g_hash_table_add(read, g_strdup(array->path));
+        if (array->role == PW_ARRAY_WEIGHTS)
+            g_hash_table_add(read, pw_rounding_path(array));
+    }
+    for (size_t i = 0; paths[i]; i++)
+        if (!g_hash_table_contains(read, paths[i]) && !g_str_has_prefix(paths[i], "model/") &&
+            !g_str_has_prefix(paths[i], "recordings/") &&
+            !pw_store_verify(source->store, paths[i], comm, error))
+            return false;
+    return true;
+}
+
+bool pw_restore(PwEngine *engine, PwStore *store, const PwHeader *header, GError **error) {
+    if (!restore_counters(engine, store, error))
+        return false;
+    const Source source = {engine, store, ""};
+    g_autoptr(GPtrArray) arrays = pw_engine_arrays(engine);
+    g_autofree uint64_t *sums = g_new0(uint64_t, arrays->len);
+    for (guint i = 0; i < arrays->len; i++) {
+        const PwStateArray *array = arrays->pdata[i];
+        if (array->role != PW_ARRAY_DERIVED && !read_array(&source, array, true, &sums[i], error))
+            return false;
+    }
+    if (!verify_the_rest(&source, arrays, error))
+        return false;
+    g_autofree char *digest = pw_digest_of(engine, arrays, sums);
+    pw_engine_arrays_changed(engine);
+    return strcmp(digest, header->digest) == 0 ||
+           pw_bad_input(error,
+                        "%s is damaged or was edited: its arrays do not match its digest; --load "
+                        "starts a model from edited arrays",
+                        pw_store_path(store));
+}
+
+static bool read_start_time(const Source *source, PwTime *time, GError **error) {
+    PwStore *store = source->store;
+    g_auto(GStrv) members = pw_store_list(store, source->group, error);
+    g_auto(PwHeader) header = {0};
+    double value = 0;
+    if (!members || (pw_header_present(store) && !pw_header_read(store, &header, error)) ||
+        (pw_store_has_attribute(store, source->group, "time") &&
+         !pw_store_get_numbers(store, source->group, "time", &value, 1, error)))
+        return false;
+    return (pw_time_from_double(value, time) && *time >= 0) ||
+           pw_bad_input(error, "%s: the attribute 'time' of /%s must be from 0 to 1e12",
+                        pw_store_path(store), source->group);
+}
+
+/* Whether the file has these weights as we saved them. One who edits them removes the checksum. */
+static bool has_exact_weights(const Source *source, const PwStateArray *array) {
+    g_autofree char *path = path_in(source, array->path);
+    g_autofree char *rounding = rounding_path_in(source, array);
+    return pw_store_has_checksum(source->store, path) && pw_store_has(source->store, rounding);
+}
+
+/* Whether it is one of the arrays that lazy normalisation keeps beside these weights. */
+static bool accompanies(const PwStateArray *array, const PwStateArray *weights) {
+    return weights && array->role == PW_ARRAY_RESUME && array->projection == weights->projection &&
+           (array == weights->scale || g_str_has_suffix(array->path, "/sum"));
+}
+
+static bool load_arrays(const Source *source, GString *missing, GError **error) {
+    g_autoptr(GPtrArray) arrays = pw_engine_arrays(source->engine);
+    g_autofree const PwStateArray **exact =
+        g_new0(const PwStateArray *, (size_t)pw_engine_model(source->engine)->n_projections + 1);
+    int found = 0;
+    for (guint i = 0; i < arrays->len; i++) {
+        const PwStateArray *array = arrays->pdata[i], **weights = &exact[array->projection + 1];
+        if (array->role != PW_ARRAY_ADAPTED && array->role != PW_ARRAY_KERNEL &&
+            array->role != PW_ARRAY_WEIGHTS && !accompanies(array, *weights))
+            continue;
+        g_autofree char *path = path_in(source, array->path);
+        if (array->role != PW_ARRAY_RESUME && !pw_store_has(source->store, path)) {
+            g_string_append_printf(missing, "%s%s", missing->len ? ", " : "", array->path);
+            continue;
+        }
+        if (array->role == PW_ARRAY_WEIGHTS && has_exact_weights(source, array))
+            *weights = array;
+        uint64_t checksum = 0;
+        if (!read_array(source, array, *weights == array, &checksum, error))
+            return false;
+        found++;
+    }
+    pw_engine_arrays_changed(source->engine);
+    return found || pw_bad_input(error,
+                                 "%s: /%s has none of this model's weights, thresholds or "
+                                 "averages; FILE:GROUP names the group that holds sheets/ and "
+                                 "projections/",
+                                 pw_store_path(source->store), source->group);
+}
+
+bool pw_load(PwEngine *engine, const char *spec, GString *missing, GError **error) {
+    g_autofree char *file = NULL;
+    g_autofree char *group = NULL;
+    pw_store_split(spec, &file, &group);
+    GError *failure = NULL;
+    g_autoptr(PwStore) store = pw_store_open(file, &failure);
+    const Source source = {engine, store, group};
+    PwTime time = 0;
+    if (store)
+        read_start_time(&source, &time, &failure);
+    return pw_comm_agree(pw_engine_comm(engine), failure, error) &&
+           pw_engine_start_at(engine, time, error) && load_arrays(&source, missing, error);
+}

@@ -1,0 +1,186 @@
+/* One pass over each array hashes it, for the digest and its checksum, and writes it. */
+#include "io/save.h"
+
+#include "io/bands.h"
+#include "io/digest.h"
+#include "io/format.h"
+#include "io/rounding.h"
+
+typedef struct {
+    PwEngine *engine;
+    PwStore *store;
+    const PwStateArray *array;
+    /* Checksums of the array as the engine gives it, and for weights, of what is written. */
+    uint64_t *raw, *effective, *rounding;
+} Saving;
+
+static void write_counting_scale(PwStore *store, const char *group, const char *name, int first,
+                                 int count) {
+    g_autofree double *values = g_new(double, count);
+    for (int i = 0; i < count; i++)
+        values[i] = first + i;
+    pw_store_write_scale(store, group, name, values, (size_t)count);
+}
+
+static void name_axes(PwStore *store, const PwStateArray *array) {
+    static const char *const field[] = {"field_row", "field_col"};
+    g_autofree char *group = g_path_get_dirname(array->path);
+    const char *names[5] = {NULL};
+    int axes = 0;
+    if (array->frame) {
+        pw_store_write_frame(store, group, array->frame);
+        names[axes++] = "y";
+        names[axes++] = "x";
+    }
+    for (int i = 0; i < MIN(array->n_depth, 2); i++, axes++) {
+        bool is_field = array->n_depth == 2;
+        names[axes] = is_field ? field[i] : "row_col";
+        write_counting_scale(store, group, names[axes], is_field ? -(array->depth[i] / 2) : 0,
+                             array->depth[i]);
+    }
+    pw_store_label(store, array->path, names);
+}
+
+static void declare(PwStore *store, const PwStateArray *array) {
+    pw_store_declare(store, array->path, pw_array_type(array), pw_array_dims(array));
+    if (array->role != PW_ARRAY_RESUME)
+        name_axes(store, array);
+    if (array->role == PW_ARRAY_WEIGHTS) {
+        g_autofree char *path = pw_rounding_path(array);
+        pw_store_declare(store, path, PW_STORE_UINT8, pw_rounding_dims(array));
+    }
+}
+
+static bool refuse(const Saving *saving, const char *what, GError **error) {
+    const PwStateArray *array = saving->array;
+    g_autofree char *time = pw_time_text(pw_engine_time(saving->engine));
+    return pw_fail(error, "sheet %s at time %s: /%s has a value that %s; %s is left as it was",
+                   pw_engine_model(saving->engine)->sheets[array->sheet].name, time, array->path,
+                   what, pw_store_path(saving->store));
+}
+
+static bool write_band(const Saving *saving, const char *path, PwStoreType type, PwDims dims,
+                       PwRect band, const void *values) {
+    PwSlab box = pw_band_box(saving->array, dims, band);
+    return pw_store_write_part(saving->store, path, type, box.start, box.count, values);
+}
+
+/* Makes a band of weights effective, and writes what undoes that. Each unit is dealt with whole,
+ * while it is in the cache. */
+static bool scale_band(const Saving *saving, PwRect band, float *weights, GError **error) {
+    const PwStateArray *array = saving->array;
+    size_t units = pw_rect_cells(band), bytes = pw_state_array_unit_bytes(array);
+    size_t count = bytes / sizeof *weights, code_bytes = pw_rounding_bytes(count);
+    g_autofree float *scales = PW_NEW(float, units, error);
+    g_autofree uint8_t *codes = scales ? pw_alloc(units, code_bytes, error) : NULL;
+    if (!codes || !pw_state_array_get(array->scale, band, scales, error))
+        return false;
+    uint64_t raw = 0, effective = 0, rounding = 0, inexact = 0, not_finite = 0;
+#pragma omp parallel for num_threads(pw_engine_threads(saving->engine))                            \
+    reduction(+ : raw, effective, rounding, inexact, not_finite)
+    for (size_t i = 0; i < units; i++) {
+        uint64_t unit = pw_band_unit(array, band, i);
+        float *field = weights + i * count;
+        raw += pw_checksum(unit, 1, bytes, field);
+        inexact += !pw_rounding_encode(field, count, scales[i], codes + i * code_bytes);
+        not_finite += !pw_all_finite(field, count);
+        effective += pw_checksum(unit, 1, bytes, field);
+        rounding += pw_checksum(unit, 1, code_bytes, codes + i * code_bytes);
+    }
+    if (not_finite || inexact)
+        return refuse(saving, not_finite ? "is not finite" : "is too small to save exactly", error);
+    *saving->raw += raw;
+    *saving->effective += effective;
+    *saving->rounding += rounding;
+    g_autofree char *path = pw_rounding_path(array);
+    return write_band(saving, path, PW_STORE_UINT8, pw_rounding_dims(array), band, codes);
+}
+
+static bool check_band(const Saving *saving, const PwBands *bands, const void *values,
+                       GError **error) {
+    size_t floats = pw_rect_cells(bands->rect) * bands->unit_bytes / sizeof(float);
+    *saving->raw += pw_band_checksum(saving->array, bands->rect, bands->unit_bytes, values,
+                                     pw_engine_threads(saving->engine));
+    return saving->array->element != PW_FLOAT32 || pw_all_finite(values, floats) ||
+           refuse(saving, "is not finite", error);
+}
+
+/* A failure to write stays in the store, and sets no error here. */
+static bool write_array(const Saving *saving, GError **error) {
+    const PwStateArray *array = saving->array;
+    PwBands bands = pw_bands(&array->owned, pw_state_array_unit_bytes(array));
+    g_autofree void *values = pw_alloc(bands.most_units, bands.unit_bytes, error);
+    bool ok = values != NULL;
+    while (ok && pw_bands_next(&bands))
+        ok = pw_state_array_get(array, bands.rect, values, error) &&
+             (array->role == PW_ARRAY_WEIGHTS ? scale_band(saving, bands.rect, values, error)
+                                              : check_band(saving, &bands, values, error)) &&
+             write_band(saving, array->path, pw_array_type(array), pw_array_dims(array), bands.rect,
+                        values);
+    return ok;
+}
+
+static void set_checksums(const Saving *saving) {
+    const PwStateArray *array = saving->array;
+    bool scaled = array->role == PW_ARRAY_WEIGHTS;
+    int axes = pw_array_unit_axes(array);
+    pw_store_set_checksum(saving->store, array->path, axes,
+                          scaled ? *saving->effective : *saving->raw);
+    if (scaled) {
+        g_autofree char *path = pw_rounding_path(array);
+        pw_store_set_checksum(saving->store, path, axes, *saving->rounding);
+    }
+}
+
+static Saving saving_of(PwEngine *engine, PwStore *store, const GPtrArray *arrays, uint64_t *sums,
+                        size_t index) {
+    size_t n = arrays->len;
+    return (Saving){
+        engine, store, arrays->pdata[index], sums + index, sums + n + index, sums + 2 * n + index};
+}
+
+static void lay_out(PwEngine *engine, PwStore *store, const GPtrArray *arrays,
+                    const PwSaveExtras *extras) {
+    g_autoptr(GArray) counters = pw_engine_counters(engine);
+    pw_stored_model_write(store, pw_engine_model(engine), pw_engine_time(engine));
+    pw_store_write(store, PW_COUNTERS_PATH, PW_STORE_INT64, (PwDims){1, {counters->len}},
+                   counters->data);
+    pw_inputs_save(extras->inputs, store);
+    for (guint i = 0; i < arrays->len; i++)
+        declare(store, arrays->pdata[i]);
+    pw_recordings_declare(extras->recordings, store);
+}
+
+bool pw_save(PwEngine *engine, const char *path, const PwSaveExtras *extras, GError **error) {
+    PwComm *comm = pw_engine_comm(engine);
+    g_autoptr(GPtrArray) arrays = pw_engine_arrays(engine);
+    g_autoptr(PwStore) store = pw_store_create_together(path, comm, error);
+    if (!store)
+        return false;
+    lay_out(engine, store, arrays, extras);
+    if (!pw_store_begin_parts(store, error))
+        return false;
+
+    g_autofree uint64_t *sums = g_new0(uint64_t, 3 * (size_t)arrays->len);
+    GError *failure = NULL;
+    bool ok = true;
+    for (guint i = 0; i < arrays->len && ok; i++) {
+        Saving saving = saving_of(engine, store, arrays, sums, i);
+        ok = write_array(&saving, &failure);
+    }
+    if (ok)
+        pw_recordings_write(extras->recordings, store, &failure);
+    if (!pw_store_end_parts(store, failure, error))
+        return false;
+
+    pw_comm_sum(comm, sums, 3 * (size_t)arrays->len);
+    for (guint i = 0; i < arrays->len; i++) {
+        Saving saving = saving_of(engine, store, arrays, sums, i);
+        set_checksums(&saving);
+    }
+    pw_recordings_set_checksums(extras->recordings, store);
+    g_autofree char *digest = pw_digest_of(engine, arrays, sums);
+    pw_header_write(store,
+                    &(PwHeader){pw_engine_time(engine), digest, extras->provenance, extras->run});
+    return pw_store_commit(store, error);
+}

@@ -1,0 +1,95 @@
+#include "io/trace.h"
+
+#include "io/provenance.h"
+#include "store/staged.h"
+#include <inttypes.h>
+
+/* Over all ranks, so that the file stays of a size that viewers open and rank 0 can gather. */
+enum { EXACT_SPANS = 60000, BINS = 4096 };
+
+void pw_trace_start(PwSpans *spans, const PwComm *comm) {
+    int ranks = pw_comm_size(comm);
+    pw_spans_keep_timeline(spans, (size_t)CLAMP(EXACT_SPANS / ranks, 50, 20000),
+                           (size_t)CLAMP(BINS / ranks, 8, 1024));
+}
+
+/* Whole nanoseconds, printed as microseconds, so that spans which touch never overlap. */
+static void append_time(GString *text, const char *key, int64_t nanoseconds) {
+    g_string_append_printf(text, ",\"%s\":%" PRId64 ".%03d", key, nanoseconds / 1000,
+                           (int)(nanoseconds % 1000));
+}
+
+static void append_span(GString *text, const PwSpan *span, int rank, double origin, bool summed) {
+    json_auto_t *name = pw_json_text(span->name ? span->name : pw_span_kind_name(span->kind));
+    g_autofree char *quoted = pw_json_dump(name, false);
+    int64_t start = llround(MAX(span->start - origin, 0) * 1e9);
+    g_string_append_printf(text,
+                           ",\n{\"ph\":\"X\",\"pid\":%d,\"tid\":%d,\"cat\":\"%s\",\"name\":%s",
+                           rank, span->lane, pw_span_kind_name(span->kind), quoted);
+    append_time(text, "ts", start);
+    append_time(text, "dur", MAX(llround((span->stop - origin) * 1e9) - start, 0));
+    g_string_append_printf(text, ",\"args\":{\"bytes\":%" PRIu64 "%s}}", span->bytes,
+                           summed ? ",\"summed\":true" : "");
+}
+
+static void append_names(GString *text, int rank, int lanes) {
+    g_string_append_printf(text,
+                           "%s\n{\"ph\":\"M\",\"pid\":%d,\"tid\":0,\"name\":\"process_name\","
+                           "\"args\":{\"name\":\"rank %d\"}}",
+                           rank ? "," : "", rank, rank);
+    for (int lane = 0; lane < lanes; lane++) {
+        g_autofree char *name = lane ? g_strdup_printf("device %d", lane - 1) : g_strdup("host");
+        g_string_append_printf(text,
+                               ",\n{\"ph\":\"M\",\"pid\":%d,\"tid\":%d,\"name\":\"thread_name\","
+                               "\"args\":{\"name\":\"%s\"}}",
+                               rank, lane, name);
+    }
+}
+
+/* The time on this rank's clock of the earliest span of any rank. Nodes' clocks are unrelated, so
+ * they are lined up at the moment when all leave one reduction. */
+static double common_origin(const GArray *timeline, PwComm *comm) {
+    double age = 0;
+    pw_comm_max(comm, &age, 1);
+    double now = pw_clock();
+    for (guint i = 0; i < timeline->len; i++)
+        age = MAX(age, now - g_array_index(timeline, PwSpan, i).start);
+    pw_comm_max(comm, &age, 1);
+    return now - age;
+}
+
+static bool write_parts(const GPtrArray *parts, const char *path, GError **error) {
+    g_autoptr(PwStaged) staged = pw_staged_new(path, error);
+    uint64_t offset = 0;
+    for (guint i = 0; staged && i < parts->len; i++) {
+        size_t bytes = 0;
+        const void *data = g_bytes_get_data(parts->pdata[i], &bytes);
+        if (!pw_write_at(staged->fd, path, data, bytes, offset, error))
+            return false;
+        offset += bytes;
+    }
+    return staged && pw_staged_commit(staged, error);
+}
+
+bool pw_trace_write(const PwSpans *spans, PwComm *comm, const char *path, GError **error) {
+    int rank = pw_comm_rank(comm), lanes = 1;
+    size_t exact = 0;
+    g_autoptr(GArray) timeline = pw_spans_timeline(spans, &exact);
+    double origin = common_origin(timeline, comm);
+    for (guint i = 0; i < timeline->len; i++)
+        lanes = MAX(lanes, g_array_index(timeline, PwSpan, i).lane + 1);
+
+    g_autoptr(GString) text =
+        g_string_new(rank ? "" : "{\"displayTimeUnit\":\"ms\",\"traceEvents\":[");
+    append_names(text, rank, lanes);
+    for (guint i = 0; i < timeline->len; i++)
+        append_span(text, &g_array_index(timeline, PwSpan, i), rank, origin, i >= exact);
+    if (rank == pw_comm_size(comm) - 1)
+        g_string_append(text, "\n]}\n");
+
+    g_autoptr(GPtrArray) parts = pw_comm_gather(comm, text->str, text->len);
+    GError *failure = NULL;
+    if (rank == 0)
+        write_parts(parts, path, &failure);
+    return pw_comm_agree(comm, failure, error);
+}
