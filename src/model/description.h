@@ -10,6 +10,7 @@
 #include "projection/rules.h"
 #include "sheet/combine.h"
 #include "sheet/transfer.h"
+#include <pinwheel/model.h>
 
 typedef struct {
     PwComponent function; /* of a PwTransferClass */
@@ -84,8 +85,6 @@ typedef struct PwModel {
 } PwModel;
 
 PwModel *pw_model_ref(PwModel *model);
-PW_API void pw_model_unref(PwModel *model);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwModel, pw_model_unref)
 
 /* Each parameter's value once every change up to and including `time` has applied. With a
  * negative time, before any has. The reader has checked that none fails. */

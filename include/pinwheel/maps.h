@@ -1,0 +1,48 @@
+/* Measuring: a protocol runs on a copy of the simulation, which stays as it was. */
+#ifndef PINWHEEL_MAPS_H
+#define PINWHEEL_MAPS_H
+
+#include <pinwheel/simulation.h>
+
+G_BEGIN_DECLS
+
+/* What a measurement gives: named arrays with named axes, the same on every rank. */
+typedef struct PwMaps PwMaps;
+
+/* All zeros, or a NULL pointer, gives the defaults. */
+typedef struct {
+    const char *sheet;           /* read in place of the protocol's own */
+    const char *const *settings; /* NULL-ended "NAME=VALUE", for the protocol's parameters */
+    bool afferent;               /* read the combined input at the first activation */
+
+    /* The rest is for pw_simulation_measure alone. */
+    bool force;         /* replace an output that is not a maps file */
+    const char *output; /* a maps file, which is checked first and written last */
+    /* On every rank, after each trial. PW_STOP from any one cancels, with an error. */
+    PwRequest (*progress)(void *data, size_t done, size_t trials);
+    void *progress_data;
+} PwMeasureOptions;
+
+/* `protocol` is a file, or an installed protocol's name. Collective. */
+PW_API PwMaps *pw_simulation_measure(PwSimulation *sim, const char *protocol,
+                                     const PwMeasureOptions *options, GError **error);
+/* Measures at each multiple of `period` during runs, into a file beside the simulation's output:
+ * "gcal.orientation.h5" for "gcal.h5". Collective. */
+PW_API bool pw_simulation_measure_every(PwSimulation *sim, const char *protocol, PwTime period,
+                                        const PwMeasureOptions *options, GError **error);
+
+PW_API PwMaps *pw_maps_open(const char *path, GError **error);
+PW_API void pw_maps_free(PwMaps *maps);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwMaps, pw_maps_free)
+
+/* Such as "V1/orientation_preference". */
+PW_API char **pw_maps_names(const PwMaps *maps);
+PW_API PwArray *pw_maps_read(const PwMaps *maps, const char *name, GError **error);
+/* An axis's name, and in `coordinates` as many values as it is long; the maps keep both. NULL if
+ * there is no such array or axis. */
+PW_API const char *pw_maps_axis(const PwMaps *maps, const char *name, int axis,
+                                const double **coordinates);
+
+G_END_DECLS
+
+#endif

@@ -1,0 +1,34 @@
+/* A world is the set of ranks that share a piece of work. Wherever one is asked for, NULL means
+ * this process alone, and then MPI is never touched. */
+#ifndef PINWHEEL_WORLD_H
+#define PINWHEEL_WORLD_H
+
+#include <pinwheel/base.h>
+
+G_BEGIN_DECLS
+
+typedef struct PwWorld PwWorld;
+
+/* For a program that leaves the process's set-up to us; call it once, first. Under mpirun or srun
+ * it starts MPI and gives every rank, and otherwise gives this process alone. It also keeps a
+ * threaded OpenBLAS from competing with our threads. */
+PW_API PwWorld *pw_world_start(GError **error);
+
+/* Takes a communicator by its Fortran handle, as MPI_Comm_c2f and mpi4py's py2f give it. See
+ * pw_world_new, in <pinwheel/mpi.h>. Collective. */
+PW_API PwWorld *pw_world_new_fortran(int handle, GError **error);
+
+/* Finalises MPI if pw_world_start started it: free its simulations first. Collective. */
+PW_API void pw_world_free(PwWorld *world);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwWorld, pw_world_free)
+
+PW_API int pw_world_rank(const PwWorld *world);
+PW_API int pw_world_size(const PwWorld *world);
+
+/* Makes a failure of your own everybody's. Takes this rank's, or NULL; if any rank had one, all
+ * get that of the lowest. Collective. */
+PW_API bool pw_world_agree(PwWorld *world, GError *failure, GError **error);
+
+G_END_DECLS
+
+#endif

@@ -1,0 +1,50 @@
+/* What the files of the public interface share. */
+#ifndef PW_API_API_H
+#define PW_API_API_H
+
+#include "io/job.h"
+#include <pinwheel/pinwheel.h>
+
+struct PwSimulation {
+    PwComm *comm;
+    PwSpans *spans;
+    PwJob *job;
+
+    char *output, *report, *trace, *devices;
+    bool force;
+    bool continues; /* the output is where it goes on from, if that exists */
+    PwPlacement placement;
+    PwNotice notice;
+    void *notice_data;
+
+    PwJobPlan plan;
+    PwProgress progress;
+    void *progress_data;
+    bool stopped;
+
+    GArray *periodic;  /* of PwPeriodic, for maps taken on the way */
+    GPtrArray *series; /* which own the data of those */
+    GPtrArray *queues; /* of pushed frames, by sheet */
+};
+
+/* A communicator of the world's ranks, for one job's messages alone. Collective. */
+PwComm *pw_world_duplicate(const PwWorld *world);
+
+/* NULL gives the default. */
+bool pw_placement_parse(const char *name, PwPlacement *placement, GError **error);
+const char *pw_placement_name(PwPlacement placement);
+
+/* -1, and an error that suggests the nearest name, if there is none. */
+int pw_sheet_lookup(const PwModel *model, const char *name, GError **error);
+
+/* Zeroed, with room to the end of its last 8-byte word. */
+PwArray *pw_array_new(int n_axes, const size_t *shape, GError **error);
+
+/* Gives each of `warnings`, an array of text, to `notice`, which may be NULL. */
+void pw_notice_warnings(PwNotice notice, void *data, const GPtrArray *warnings);
+
+static inline PwEngine *pw_simulation_engine(const PwSimulation *sim) {
+    return pw_job_engine(sim->job);
+}
+
+#endif

@@ -1,0 +1,160 @@
+/* Measuring, once or on the way, and reading what was measured. */
+#include "api/api.h"
+
+#include "analysis/series.h"
+#include <string.h>
+
+struct PwMaps {
+    PwResults *results;
+};
+
+static PwMaps *maps_of(PwResults *results) {
+    return results ? g_memdup2(&(PwMaps){results}, sizeof(PwMaps)) : NULL;
+}
+
+static PwProtocol *read_protocol(PwSimulation *sim, const char *name,
+                                 const PwMeasureOptions *options, GError **error) {
+    PwProtocolOptions chosen = {
+        .sheet = options->sheet, .afferent = options->afferent, .settings = options->settings};
+    GError *failure = NULL;
+    g_autoptr(PwProtocol) protocol =
+        pw_protocol_read(name, pw_engine_model(pw_simulation_engine(sim)), &chosen, &failure);
+    return pw_comm_agree(sim->comm, failure, error) ? g_steal_pointer(&protocol) : NULL;
+}
+
+static bool ask_progress(void *data, size_t done, size_t trials) {
+    const PwMeasureOptions *options = data;
+    return options->progress && options->progress(options->progress_data, done, trials) & PW_STOP;
+}
+
+PwMaps *pw_simulation_measure(PwSimulation *sim, const char *protocol,
+                              const PwMeasureOptions *options, GError **error) {
+    PwMeasureOptions chosen = options ? *options : (PwMeasureOptions){0};
+    g_autoptr(PwProtocol) experiment = read_protocol(sim, protocol, &chosen, error);
+    if (!experiment)
+        return NULL;
+    bool writes = chosen.output && pw_comm_rank(sim->comm) == 0;
+    GError *refusal = NULL;
+    if (writes)
+        pw_results_check_target(chosen.output, chosen.force, &refusal);
+    if (!pw_comm_agree(sim->comm, refusal, error))
+        return NULL;
+    PwMeasureProgress progress = {.poll = ask_progress, .data = &chosen};
+    g_autoptr(PwMaps) maps =
+        maps_of(pw_measure(pw_simulation_engine(sim), experiment, &progress, error));
+    if (!maps)
+        return NULL;
+    pw_notice_warnings(sim->notice, sim->notice_data, maps->results->warnings);
+    GError *failure = NULL;
+    if (writes)
+        pw_results_write(maps->results, chosen.output, &failure);
+    return pw_comm_agree(sim->comm, failure, error) ? g_steal_pointer(&maps) : NULL;
+}
+
+/* ---- On the way ---- */
+
+typedef struct {
+    const PwSimulation *sim;
+    char *path;
+    PwProtocol *protocol;
+    PwSeries *series;
+} Watch;
+
+static void watch_free(void *data) {
+    Watch *watch = data;
+    g_clear_pointer(&watch->series, pw_series_free);
+    g_clear_pointer(&watch->protocol, pw_protocol_free);
+    g_free(watch->path);
+    g_free(watch);
+}
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Watch, watch_free)
+
+static bool take_maps(void *data, PwEngine *engine G_GNUC_UNUSED, GError **error) {
+    Watch *watch = data;
+    g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
+    if (!pw_series_measure(watch->series, warnings, error))
+        return false;
+    pw_notice_warnings(watch->sim->notice, watch->sim->notice_data, warnings);
+    return pw_series_flush(watch->series, error);
+}
+
+bool pw_simulation_measure_every(PwSimulation *sim, const char *protocol, PwTime period,
+                                 const PwMeasureOptions *options, GError **error) {
+    if (period <= 0)
+        return pw_bad_input(error, "the time between measurements must be above 0");
+    if (!sim->output)
+        return pw_bad_input(error, "maps taken on the way need an output file to lie beside");
+    g_autoptr(Watch) watch = g_new0(Watch, 1);
+    watch->sim = sim;
+    watch->protocol =
+        read_protocol(sim, protocol, options ? options : &(PwMeasureOptions){0}, error);
+    if (!watch->protocol)
+        return false;
+    watch->path = pw_series_path(sim->output, watch->protocol);
+    if (!sim->series) {
+        sim->series = g_ptr_array_new_with_free_func(watch_free);
+        sim->periodic = g_array_new(FALSE, FALSE, sizeof(PwPeriodic));
+    }
+    for (guint i = 0; i < sim->series->len; i++)
+        if (strcmp(((const Watch *)sim->series->pdata[i])->path, watch->path) == 0)
+            return pw_bad_input(error, "two measurements would both go to %s", watch->path);
+    watch->series = pw_series_open(watch->path, pw_simulation_engine(sim), watch->protocol,
+                                   sim->continues, sim->force, error);
+    if (!watch->series)
+        return false;
+    if (sim->notice) {
+        g_autofree char *line = g_strdup_printf("maps taken on the way go to %s", watch->path);
+        sim->notice(sim->notice_data, line);
+    }
+    PwPeriodic periodic = {.period = period, .call = take_maps, .data = watch};
+    g_array_append_val(sim->periodic, periodic);
+    g_ptr_array_add(sim->series, g_steal_pointer(&watch));
+    sim->plan.periodic = &g_array_index(sim->periodic, PwPeriodic, 0);
+    sim->plan.n_periodic = sim->periodic->len;
+    return true;
+}
+
+/* ---- Reading ---- */
+
+PwMaps *pw_maps_open(const char *path, GError **error) {
+    return maps_of(pw_results_read(path, error));
+}
+
+void pw_maps_free(PwMaps *maps) {
+    if (maps)
+        pw_results_free(maps->results);
+    g_free(maps);
+}
+
+char **pw_maps_names(const PwMaps *maps) {
+    const GPtrArray *arrays = maps->results->arrays;
+    char **names = g_new0(char *, arrays->len + 1);
+    for (guint i = 0; i < arrays->len; i++)
+        names[i] = g_strdup(((const PwResult *)arrays->pdata[i])->path);
+    return names;
+}
+
+PwArray *pw_maps_read(const PwMaps *maps, const char *name, GError **error) {
+    g_auto(GStrv) names = pw_maps_names(maps);
+    int index = pw_name_index("map", name + (*name == '/'), (const char *const *)names, error);
+    if (index < 0)
+        return NULL;
+    const PwResult *result = maps->results->arrays->pdata[index];
+    size_t shape[PW_ARRAY_MAX_AXES];
+    G_STATIC_ASSERT(G_N_ELEMENTS(result->axes) <= PW_ARRAY_MAX_AXES);
+    for (int i = 0; i < result->n_axes; i++)
+        shape[i] = result->axes[i].length;
+    PwArray *array = pw_array_new(result->n_axes, shape, error);
+    if (array)
+        memcpy(array->values, result->values, array->count * sizeof(float));
+    return array;
+}
+
+const char *pw_maps_axis(const PwMaps *maps, const char *name, int axis,
+                         const double **coordinates) {
+    const PwResult *result = pw_results_find(maps->results, name);
+    if (!result || axis < 0 || axis >= result->n_axes)
+        return NULL;
+    *coordinates = result->axes[axis].values;
+    return result->axes[axis].name;
+}
