@@ -1,0 +1,14 @@
+bin_PROGRAMS += pinwheel
+pinwheel_SOURCES = \
+	%D%/cli.h \
+	%D%/console.c \
+	%D%/inspect.c \
+	%D%/main.c \
+	%D%/maps.c \
+	%D%/options.c \
+	%D%/run.c \
+	%D%/signals.c \
+	%D%/values.c
+pinwheel_LDADD = libpinwheel.la $(DEPS_LIBS) -lm
+# Until every folder's functions are defined.
+pinwheel_LDFLAGS = $(AM_LDFLAGS) -Wl,--allow-shlib-undefined -Wl,--warn-unresolved-symbols

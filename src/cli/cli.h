@@ -1,0 +1,135 @@
+/* The pinwheel command. It uses the public interface alone. */
+#ifndef PW_CLI_CLI_H
+#define PW_CLI_CLI_H
+
+#include <pinwheel/pinwheel.h>
+
+enum {
+    STATUS_DONE = 0,
+    STATUS_FAILED = 1, /* also when diff finds a difference */
+    STATUS_BAD_INPUT = 2,
+    STATUS_STOPPED = 75, /* EX_TEMPFAIL: a checkpoint was written, so try again */
+};
+
+typedef enum {
+    OPT_END,
+    OPT_UNTIL,
+    OPT_FOR,
+    OPT_STATE_OUTPUT,
+    OPT_MAPS_OUTPUT,
+    OPT_FIGURE_OUTPUT,
+    OPT_PARAMETER,
+    OPT_THREADS,
+    OPT_KERNEL,
+    OPT_PLACEMENT,
+    OPT_DEVICES,
+    OPT_NO_EARLY,
+    OPT_NO_PRUNING,
+    OPT_LOAD,
+    OPT_INPUT,
+    OPT_RECORD,
+    OPT_MEASURE,
+    OPT_RESUME,
+    OPT_CHECKPOINT_EVERY,
+    OPT_MAX_WALL,
+    OPT_FORCE,
+    OPT_REPORT,
+    OPT_TRACE,
+    OPT_RANKS,
+    OPT_EXPAND,
+    OPT_JSON,
+    OPT_TOLERANCE,
+    OPT_SHEET,
+    OPT_AFFERENT,
+    OPT_SET,
+    OPT_AREA,
+    OPT_AGAINST,
+    OPT_PLUGIN,
+    OPT_QUIET,
+    OPT_HELP,
+    OPT_COUNT,
+} OptionId;
+
+typedef struct Command Command;
+
+/* One use of a command. Its strings point into argv. */
+typedef struct {
+    const Command *command;
+    PwWorld *world;
+    const char *line;             /* the whole command line */
+    gint64 started;               /* by g_get_monotonic_time */
+    const char *operands[2];      /* NULL where an optional one is absent */
+    GPtrArray *values[OPT_COUNT]; /* of each option as often as it was given, or NULL */
+    int status;                   /* to exit with, if there is no error */
+} Call;
+
+struct Command {
+    const char *name, *usage, *summary, *examples;
+    const char *operands[2]; /* what each is, for messages */
+    int required;            /* how many of them */
+    const OptionId *options;
+    /* Collective: it fails on all ranks or on none. */
+    bool (*perform)(Call *call, GError **error);
+};
+
+extern const Command run_command, check_command, info_command, diff_command, measure_command,
+    analyse_command, plot_command;
+
+/* ---- options.c ---- */
+
+/* argv[0] is the command's name. */
+bool call_parse(Call *call, int argc, char **argv, GError **error);
+void call_clear(Call *call);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Call, call_clear)
+
+bool given(const Call *call, OptionId id);
+/* The last value, or NULL. */
+const char *value_of(const Call *call, OptionId id);
+/* Every value, and then NULL. */
+const char *const *values_of(const Call *call, OptionId id);
+/* Without its dashes. */
+const char *option_name(OptionId id);
+char *command_help(const Command *command);
+
+/* ---- values.c. Each names the option in its error, and leaves the result alone if `text` is
+ * NULL. ---- */
+
+/* Sets `error` to bad input, and returns false. */
+bool refuse(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+typedef enum { FROM_ZERO, ABOVE_ZERO } Floor;
+
+bool parse_number(OptionId id, const char *text, Floor floor, double *value, GError **error);
+bool parse_count(OptionId id, const char *text, int most, int *count, GError **error);
+bool parse_time(OptionId id, const char *text, Floor floor, PwTime *time, GError **error);
+bool parse_duration(OptionId id, const char *text, double *seconds, GError **error);
+/* An option's value in lower case without surrounding space, interned; or NULL. */
+const char *word_of(const Call *call, OptionId id);
+/* The options that say how to build a simulation. Its notices go to the console. */
+bool parse_simulation_options(const Call *call, PwOptions *options, GError **error);
+
+/* ---- console.c. Only rank 0 prints. ---- */
+
+void console_start(int rank, bool quiet);
+/* To standard output; a NULL text is nothing. */
+void console_result(const char *text);
+/* Fails if any result could not be written. */
+bool console_flush(GError **error);
+/* Lines to standard error: the first unless --quiet was given, and the second regardless. */
+void console_note(const char *format, ...) G_GNUC_PRINTF(1, 2);
+void console_alert(const char *format, ...) G_GNUC_PRINTF(1, 2);
+/* A PwNotice. */
+void console_notice(void *data, const char *text);
+
+/* Progress from `first` to `last`, counted in `unit`. Cheap enough for every superstep. */
+void progress_start(const char *unit, double first);
+void progress_show(double now, double last);
+
+/* ---- signals.c ---- */
+
+/* From here on SIGUSR1 asks for a checkpoint, and SIGUSR2, SIGTERM and SIGINT for a stop. */
+void signals_catch(void);
+/* What has been asked since the last call. */
+PwRequest signals_take(void);
+
+#endif

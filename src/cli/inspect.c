@@ -1,0 +1,83 @@
+/* The commands that only look: check, info and diff. */
+#include "cli.h"
+
+static bool show_model(const Call *call, const PwModel *model, GError **error) {
+    int ranks = pw_world_size(call->world);
+    if (!parse_count(OPT_RANKS, value_of(call, OPT_RANKS), G_MAXINT, &ranks, error))
+        return false;
+    g_autofree char *forecast =
+        pw_model_check(model, ranks, word_of(call, OPT_PLACEMENT), given(call, OPT_JSON), error);
+    if (!forecast)
+        return false;
+    g_autofree char *flat = given(call, OPT_EXPAND) ? pw_model_yaml(model) : NULL;
+    console_result(flat ? flat : forecast);
+    return true;
+}
+
+static bool check(Call *call, GError **error) {
+    if (given(call, OPT_EXPAND) && given(call, OPT_JSON))
+        return refuse(error, "--expand prints a model file, so it does not go with --json");
+    /* Every rank reads it, as in a run, so that a file that one node lacks shows here. */
+    g_autoptr(PwModel) model =
+        pw_model_open(call->operands[0], values_of(call, OPT_PARAMETER), call->world, error);
+    if (!model)
+        return false;
+    GError *failure = NULL;
+    if (pw_world_rank(call->world) == 0)
+        show_model(call, model, &failure);
+    return pw_world_agree(call->world, failure, error);
+}
+
+const Command check_command = {
+    .name = "check",
+    .usage = "MODEL.yaml",
+    .summary = "Check a model, and forecast each rank's memory, work and traffic",
+    .examples = "  pinwheel check gcal -p cortex_density=98 -p area=1.5 --ranks 4\n"
+                "  pinwheel check gcal --expand > flat.yaml\n",
+    .operands = {"a model"},
+    .required = 1,
+    .options = (const OptionId[]){OPT_PARAMETER, OPT_RANKS, OPT_PLACEMENT, OPT_EXPAND, OPT_JSON,
+                                  OPT_PLUGIN, OPT_QUIET, OPT_HELP, OPT_END},
+    .perform = check,
+};
+
+static bool info(Call *call, GError **error) {
+    g_autofree char *text =
+        pw_file_describe(call->operands[0], given(call, OPT_JSON), call->world, error);
+    console_result(text);
+    return text != NULL;
+}
+
+const Command info_command = {
+    .name = "info",
+    .usage = "FILE.h5",
+    .summary = "Verify a state or maps file, and say what it holds",
+    .examples = "  pinwheel info gcal.h5\n",
+    .operands = {"an HDF5 file"},
+    .required = 1,
+    .options = (const OptionId[]){OPT_JSON, OPT_PLUGIN, OPT_QUIET, OPT_HELP, OPT_END},
+    .perform = info,
+};
+
+static bool diff(Call *call, GError **error) {
+    double tolerance = 0;
+    if (!parse_number(OPT_TOLERANCE, value_of(call, OPT_TOLERANCE), FROM_ZERO, &tolerance, error))
+        return false;
+    bool same = false;
+    g_autofree char *table =
+        pw_file_compare(call->operands[0], call->operands[1], tolerance, &same, call->world, error);
+    console_result(table);
+    call->status = same ? STATUS_DONE : STATUS_FAILED;
+    return table != NULL;
+}
+
+const Command diff_command = {
+    .name = "diff",
+    .usage = "A.h5[:GROUP] B.h5[:GROUP]",
+    .summary = "Compare the arrays of two files; exit with 1 if they differ",
+    .examples = "  pinwheel diff gcal.h5:sheets/V1 faint.h5:sheets/V1 --tolerance 1e-4\n",
+    .operands = {"two HDF5 files", "a second HDF5 file"},
+    .required = 2,
+    .options = (const OptionId[]){OPT_TOLERANCE, OPT_PLUGIN, OPT_QUIET, OPT_HELP, OPT_END},
+    .perform = diff,
+};

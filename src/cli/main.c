@@ -1,0 +1,128 @@
+#include "cli.h"
+
+#include <string.h>
+
+static const Command *const commands[] = {&run_command,  &check_command,   &info_command,
+                                          &diff_command, &measure_command, &analyse_command,
+                                          &plot_command};
+
+static bool is_one_of(const char *word, const char *a, const char *b) {
+    return g_strcmp0(word, a) == 0 || g_strcmp0(word, b) == 0;
+}
+
+/* Takes the names. */
+static void append_names(GString *help, const char *title, char **names) {
+    g_string_append_printf(help, "\n%s:\n ", title);
+    size_t column = 1;
+    for (char **name = names; *name; name++) {
+        column += 1 + strlen(*name);
+        if (column > 79) {
+            g_string_append(help, "\n ");
+            column = 2 + strlen(*name);
+        }
+        g_string_append_printf(help, " %s", *name);
+    }
+    g_string_append_c(help, '\n');
+    g_strfreev(names);
+}
+
+static void show_overview(void) {
+    g_autoptr(GString) help = g_string_new("Usage: pinwheel COMMAND [ARGUMENT]...\n\n"
+                                           "Simulates self-organising cortical maps, alone or "
+                                           "under mpirun.\n\nCommands:\n");
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        g_string_append_printf(help, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
+    append_names(help, "Models", pw_installed_models());
+    append_names(help, "Protocols", pw_installed_protocols());
+    g_string_append(help, "\nExamples:\n"
+                          "  pinwheel run gcal --until 10000 -o gcal.h5\n"
+                          "  pinwheel measure gcal.h5 orientation --afferent -o maps.h5\n"
+                          "  pinwheel plot maps.h5 -o map.png\n\n"
+                          "'pinwheel COMMAND --help' gives a command's options, and\n"
+                          "'pinwheel --version' the details of this build.\n");
+    console_result(help->str);
+}
+
+static void show_version(void) {
+    g_autofree char *details = pw_build_details();
+    g_autofree char *text = g_strdup_printf("pinwheel %s\n%s", pw_version(), details);
+    console_result(text);
+}
+
+static const Command *find_command(const char *word, GError **error) {
+    const char *names[G_N_ELEMENTS(commands) + 1] = {0};
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        names[i] = commands[i]->name;
+    if (!word || *word == '-') {
+        g_autofree char *list = g_strjoinv(", ", (char **)names);
+        refuse(error, "begin with a command: %s; see 'pinwheel --help'", list);
+        return NULL;
+    }
+    int index =
+        pw_name_index("command", strcmp(word, "analyze") == 0 ? "analyse" : word, names, error);
+    return index < 0 ? NULL : commands[index];
+}
+
+static bool dispatch(Call *call, int argc, char **argv, GError **error) {
+    bool wants_help = is_one_of(argv[1], "--help", "-h") || g_strcmp0(argv[1], "help") == 0;
+    if (is_one_of(argv[1], "--version", "-V")) {
+        show_version();
+        return true;
+    }
+    if (wants_help && argc == 2) {
+        show_overview();
+        return true;
+    }
+    GError *failure = NULL;
+    call->command = find_command(argv[wants_help ? 2 : 1], &failure);
+    if (call->command && !wants_help)
+        call_parse(call, argc - 1, argv + 1, &failure);
+    if (!pw_world_agree(call->world, failure, error) || !call->command)
+        return false;
+    if (wants_help || given(call, OPT_HELP)) {
+        g_autofree char *help = command_help(call->command);
+        console_result(help);
+        return true;
+    }
+    console_start(pw_world_rank(call->world), given(call, OPT_QUIET));
+    for (const char *const *plugin = values_of(call, OPT_PLUGIN); *plugin; plugin++)
+        if (!pw_plugin_load(*plugin, call->world, error))
+            return false;
+    return call->command->perform(call, error);
+}
+
+/* As a shell would take it again. */
+static char *command_line(char **argv) {
+    GString *line = g_string_new("pinwheel");
+    for (char **word = argv + 1; *word; word++) {
+        g_autofree char *valid = g_utf8_make_valid(*word, -1);
+        g_autofree char *quoted = g_shell_quote(valid);
+        bool plain = g_regex_match_simple("^[-+\\w@%=:,./]+\\z", valid, 0, 0);
+        g_string_append_printf(line, " %s", plain ? valid : quoted);
+    }
+    return g_string_free(line, FALSE);
+}
+
+static bool finish_output(PwWorld *world, GError **error) {
+    GError *failure = NULL;
+    console_flush(&failure);
+    return pw_world_agree(world, failure, error);
+}
+
+int main(int argc, char **argv) {
+    gint64 started = g_get_monotonic_time();
+    /* First, since a scheduler's signal may come while MPI is still starting. */
+    if (g_strcmp0(argv[1], run_command.name) == 0)
+        signals_catch();
+    g_autoptr(GError) error = NULL;
+    g_autoptr(PwWorld) world = pw_world_start(&error);
+    g_autofree char *line = command_line(argv);
+    g_auto(Call) call = {.world = world, .line = line, .started = started};
+    console_start(pw_world_rank(world), false);
+    if (world && dispatch(&call, argc, argv, &error) && finish_output(world, &error))
+        return call.status;
+    console_alert("pinwheel: %s", error->message);
+    /* A launcher kills the job when one rank exits, so none may leave before rank 0 has spoken. */
+    pw_world_agree(world, NULL, NULL);
+    return g_error_matches(error, PW_ERROR, PW_ERROR_INPUT) ? STATUS_BAD_INPUT : STATUS_FAILED;
+}

@@ -1,0 +1,134 @@
+/* Options' values, as people type them. */
+#include "cli.h"
+
+#include <string.h>
+
+bool refuse(GError **error, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_propagate_error(error, g_error_new_valist(PW_ERROR, PW_ERROR_INPUT, format, arguments));
+    va_end(arguments);
+    return false;
+}
+
+static bool bad_value(OptionId id, const char *text, const char *cause, GError **error) {
+    return refuse(error, "--%s '%s': %s", option_name(id), text, cause);
+}
+
+static bool check_comma(OptionId id, const char *text, GError **error) {
+    return !strchr(text, ',') ||
+           bad_value(id, text, "a comma is ambiguous; write 0.5 with a point, and 10000 without",
+                     error);
+}
+
+#define DECIMAL "(?:[0-9]+\\.?[0-9]*|\\.[0-9]+)"
+
+bool parse_number(OptionId id, const char *text, Floor floor, double *value, GError **error) {
+    if (!text)
+        return true;
+    if (!check_comma(id, text, error))
+        return false;
+    g_autofree char *plain = g_strstrip(g_utf8_make_valid(text, -1));
+    if (!g_regex_match_simple("^[-+]?" DECIMAL "(?:[eE][-+]?[0-9]+)?$", plain, 0, 0))
+        return bad_value(id, text, "this is not a number, such as 20, 0.5 or 1e4", error);
+    *value = g_ascii_strtod(plain, NULL);
+    if (!isfinite(*value))
+        return bad_value(id, text, "this is too large", error);
+    if (*value < 0 || (floor == ABOVE_ZERO && *value == 0))
+        return bad_value(id, text, floor == ABOVE_ZERO ? "it must be above 0" : "it is negative",
+                         error);
+    return true;
+}
+
+bool parse_count(OptionId id, const char *text, int most, int *count, GError **error) {
+    double value = 0;
+    if (!text)
+        return true;
+    if (!parse_number(id, text, ABOVE_ZERO, &value, error))
+        return false;
+    if (value > most || value != (int)value)
+        return refuse(error, "--%s '%s': it must be a whole number from 1 to %d", option_name(id),
+                      text, most);
+    *count = (int)value;
+    return true;
+}
+
+bool parse_time(OptionId id, const char *text, Floor floor, PwTime *time, GError **error) {
+    double value = 0;
+    if (!text)
+        return true;
+    if (!parse_number(id, text, floor, &value, error))
+        return false;
+    if (!pw_time_from_double(value, time))
+        return bad_value(id, text, "a time may be at most 1e12", error);
+    return *time > 0 || value == 0 || bad_value(id, text, "time goes in whole millionths", error);
+}
+
+/* In each, the four groups are days, hours, minutes and seconds. */
+static const char *const duration_forms[] = {
+    "^()()()(" DECIMAL "(?:e[-+]?[0-9]+)?)$",
+    "^(?=.)(?:(" DECIMAL ") ?d(?:ays?)? ?)?(?:(" DECIMAL ") ?h(?:rs?|ours?)? ?)?"
+    "(?:(" DECIMAL ") ?m(?:ins?|inutes?)? ?)?(?:(" DECIMAL ") ?s(?:ecs?|econds?)?)?$",
+    /* Slurm's: [hours:]minutes:seconds, and days-hours[:minutes[:seconds]]. */
+    "^()(?:([0-9]+):)?([0-9]+):([0-5]?[0-9])$",
+    "^([0-9]+)-([0-9]+)(?::([0-5]?[0-9])(?::([0-5]?[0-9]))?)?$",
+};
+
+/* Negative if the text is not in that form. */
+static double duration_in(const char *form, const char *text) {
+    static const double seconds_in[] = {86400, 3600, 60, 1};
+    g_autoptr(GRegex) regex = g_regex_new(form, G_REGEX_CASELESS, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!g_regex_match(regex, text, 0, &match))
+        return -1;
+    double seconds = 0;
+    for (int i = 0; i < 4; i++) {
+        g_autofree char *part = g_match_info_fetch(match, i + 1);
+        seconds += part ? seconds_in[i] * g_ascii_strtod(part, NULL) : 0;
+    }
+    return seconds;
+}
+
+bool parse_duration(OptionId id, const char *text, double *seconds, GError **error) {
+    if (!text)
+        return true;
+    if (!check_comma(id, text, error))
+        return false;
+    g_autofree char *plain = g_strstrip(g_utf8_make_valid(text, -1));
+    for (size_t i = 0; i < G_N_ELEMENTS(duration_forms); i++) {
+        *seconds = duration_in(duration_forms[i], plain);
+        if (*seconds >= 0)
+            return *seconds > 0 || bad_value(id, text, "it must be above 0", error);
+    }
+    return bad_value(id, text, "this is not a duration, such as 90s, 1h30m or 2-12:00:00", error);
+}
+
+const char *word_of(const Call *call, OptionId id) {
+    if (!given(call, id))
+        return NULL;
+    g_autofree char *word = g_strstrip(g_ascii_strdown(value_of(call, id), -1));
+    return g_intern_string(word);
+}
+
+bool parse_simulation_options(const Call *call, PwOptions *options, GError **error) {
+    *options = (PwOptions){
+        .world = call->world,
+        .parameters = given(call, OPT_PARAMETER) ? values_of(call, OPT_PARAMETER) : NULL,
+        .load = value_of(call, OPT_LOAD),
+        .output = value_of(call, OPT_STATE_OUTPUT),
+        .report = value_of(call, OPT_REPORT),
+        .trace = value_of(call, OPT_TRACE),
+        .resume = given(call, OPT_RESUME),
+        .force = given(call, OPT_FORCE),
+        .no_early = given(call, OPT_NO_EARLY),
+        .no_pruning = given(call, OPT_NO_PRUNING),
+        .kernel = word_of(call, OPT_KERNEL),
+        .placement = word_of(call, OPT_PLACEMENT),
+        .devices = word_of(call, OPT_DEVICES),
+        .command = call->line,
+        .notice = console_notice,
+    };
+    return g_strcmp0(word_of(call, OPT_THREADS), "auto") == 0 ||
+           parse_count(OPT_THREADS, value_of(call, OPT_THREADS), PW_MAX_THREADS, &options->threads,
+                       error);
+}
