@@ -38,6 +38,8 @@ PW_NEED([XXHASH], [libxxhash], [libxxhash-dev])
 PW_NEED([FFTW], [fftw3], [libfftw3-dev])
 PW_NEED([CAIRO], [cairo], [libcairo2-dev])
 PW_NEED([PIXBUF], [gdk-pixbuf-2.0], [libgdk-pixbuf-2.0-dev])
+PW_NEED([PNG], [libpng], [libpng-dev])
+PW_NEED([TIFF], [libtiff-4], [libtiff-dev])
 PW_NEED([JANSSON], [jansson], [libjansson-dev])
 AC_CHECK_HEADER([Random123/philox.h], [], [PW_MISSING([Random123], [librandom123-dev])], [ ])
 PW_OFFLOAD

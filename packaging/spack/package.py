@@ -36,6 +36,8 @@ class Pinwheel(AutotoolsPackage):
     sp.depends_on("fftw ~mpi")
     sp.depends_on("cairo +pdf +png +svg +ft +fc")
     sp.depends_on("gdk-pixbuf")
+    sp.depends_on("libpng")
+    sp.depends_on("libtiff")
     sp.depends_on("jansson")
     sp.depends_on("random123")
     sp.depends_on("cuda", when="offload=nvidia")
