@@ -56,6 +56,8 @@ tidy/%:
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = pinwheel.pc
 nobase_dist_pkgdata_DATA = $(MODEL_FILES)
+dist_pkgdata_DATA = tools/topographica_export.py
+EXTRA_DIST += tools/make_images.py
 nobase_dist_doc_DATA = README.md LICENSE CITATION.cff $(DOC_FILES)
 EXTRA_DIST += quickstart packaging/spack/package.py .ci/run .clang-format .clang-tidy mypy.ini \
 	ruff.toml
