@@ -16,13 +16,12 @@ const PwPatternClass pw_select_pattern = {
 };
 
 static const PwComponentInfo *const built_in[] = {
-    &pw_constant_pattern.info,       &pw_noise_pattern.info,
-    &pw_gaussian_pattern.info,       &pw_cloud_pattern.info,
-    &pw_gabor_pattern.info,          &pw_sine_grating_pattern.info,
-    &pw_square_grating_pattern.info, &pw_disk_pattern.info,
-    &pw_ring_pattern.info,           &pw_line_pattern.info,
-    &pw_rectangle_pattern.info,      &pw_composite_pattern.info,
-    &pw_select_pattern.info,         NULL,
+    &pw_constant_pattern.info,       &pw_noise_pattern.info,     &pw_gaussian_pattern.info,
+    &pw_cloud_pattern.info,          &pw_gabor_pattern.info,     &pw_sine_grating_pattern.info,
+    &pw_square_grating_pattern.info, &pw_disk_pattern.info,      &pw_ring_pattern.info,
+    &pw_line_pattern.info,           &pw_rectangle_pattern.info, &pw_composite_pattern.info,
+    &pw_select_pattern.info,         &pw_image_pattern.info,     &pw_array_pattern.info,
+    &pw_crossing_line_pattern.info,  &pw_whiskers_pattern.info,  NULL,
 };
 
 PwRegistry *pw_pattern_registry(void) {

@@ -12,6 +12,8 @@ extern const PwPatternClass pw_constant_pattern, pw_noise_pattern;
 extern const PwPatternClass pw_gaussian_pattern, pw_cloud_pattern, pw_gabor_pattern;
 extern const PwPatternClass pw_sine_grating_pattern, pw_square_grating_pattern;
 extern const PwPatternClass pw_disk_pattern, pw_ring_pattern, pw_line_pattern, pw_rectangle_pattern;
+extern const PwPatternClass pw_image_pattern, pw_array_pattern;
+extern const PwPatternClass pw_crossing_line_pattern, pw_whiskers_pattern;
 /* These two have parts in place of a function. */
 extern const PwPatternClass pw_composite_pattern, pw_select_pattern;
 
