@@ -3,9 +3,9 @@
 #ifndef PW_ANALYSIS_RESULTS_H
 #define PW_ANALYSIS_RESULTS_H
 
-#include "core/frame.h"
+#include "store/store.h"
 
-#define PW_MAX_AXES 8
+#define PW_MAPS_FORMAT "pinwheel-maps"
 
 typedef struct {
     char *name; /* "y", "x", "time", or a feature's */
@@ -14,9 +14,22 @@ typedef struct {
     double period; /* of a cyclic feature, else 0 */
 } PwAxis;
 
+typedef enum {
+    PW_RESULT_PREFERENCE,      /* [y, x] */
+    PW_RESULT_SELECTIVITY,     /* [y, x] */
+    PW_RESULT_CENTRE,          /* [y, x]: one coordinate of each field's centre of gravity */
+    PW_RESULT_TUNING,          /* [features..., y, x] */
+    PW_RESULT_ACTIVITY,        /* [features..., time, y, x] */
+    PW_RESULT_RECEPTIVE_FIELD, /* [unit y, unit x, input y, input x] */
+    PW_RESULT_DECODED,         /* [features...] */
+    PW_RESULT_DERIVED,         /* [features...]: an expression in decoded ones */
+    PW_RESULT_KINDS,
+} PwResultKind;
+
 typedef struct {
-    char *path; /* "V1/orientation_preference" */
-    char *kind; /* "preference", "selectivity", "tuning", "decoded", ... */
+    char *group, *name; /* "V1", "orientation_preference" */
+    char *path;         /* "V1/orientation_preference" */
+    PwResultKind kind;
     int n_axes;
     PwAxis axes[PW_MAX_AXES];
     double period; /* of cyclic values, else 0 */
@@ -24,24 +37,56 @@ typedef struct {
 } PwResult;
 
 typedef struct {
-    GPtrArray *arrays;   /* of PwResult */
+    GPtrArray *arrays;   /* of PwResult, in the order measured */
     GPtrArray *warnings; /* of char *: a silent or saturated sheet, for the caller to show */
     GHashTable *notes;   /* the file's text attributes, by name: "protocol", "settings", ... */
-    double time;         /* of the model when it was measured */
+    double time;         /* of the model when it was last measured, or NaN */
+    bool series;         /* every array has one more axis in front: the model's time */
 } PwResults;
+
+void pw_axis_clear(PwAxis *axis);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PwAxis, pw_axis_clear)
+/* The cell centres along y, then x. */
+void pw_frame_axes(const PwFrame *frame, PwAxis axes[2]);
 
 PwResults *pw_results_new(void);
 void pw_results_free(PwResults *results);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwResults, pw_results_free)
 
+/* Adds an array of zeros, with copies of the axes. An axis whose name the group already uses for
+ * other values gets a number after it. The results keep the array. */
+PwResult *pw_results_add(PwResults *results, const char *group, const char *name, PwResultKind kind,
+                         const PwAxis *axes, int n_axes, GError **error);
+/* Takes `text`. */
+void pw_results_note(PwResults *results, const char *name, char *text);
+
 /* NULL if there is none. A leading slash does no harm. */
 const PwResult *pw_results_find(const PwResults *results, const char *path);
+/* The array whose path has `to` in place of the last `from`, or NULL. */
+const PwResult *pw_results_sibling(const PwResults *results, const PwResult *result,
+                                   const char *from, const char *to);
 
-/* Refuses a place that cannot be written, and any existing file but a maps file unless `force`.
- * A state file is refused even then. Call it before measuring. */
+/* The number of values over the axes from `first_axis` on. */
+size_t pw_result_count(const PwResult *result, int first_axis);
+/* A view of one index along the first axis, which owns nothing. */
+PwResult pw_result_slice(const PwResult *result, size_t index);
+/* The same of a series' last time; otherwise a view of the whole. */
+PwResult pw_results_latest(const PwResults *results, const PwResult *result);
+
+/* ---- Files ---- */
+
+/* Refuses a place that cannot be written, and any existing file but the maps of one time unless
+ * `force`. A state file is refused even then. Call it before measuring. */
 bool pw_results_check_target(const char *path, bool force, GError **error);
 /* Writes beside `path` and renames. Call it on one rank. */
 bool pw_results_write(const PwResults *results, const char *path, GError **error);
 PwResults *pw_results_read(const char *path, GError **error);
+
+/* Reads FILE[:OBJECT]: a maps file, with the object's arrays moved to the front, or a 2-D dataset
+ * of angles from any other HDF5 file, as an orientation map. */
+PwResults *pw_results_open(const char *source, GError **error);
+
+/* Whether the file's `format` attribute is that. */
+bool pw_store_has_format(PwStore *store, const char *format);
 
 #endif

@@ -1,2 +1,18 @@
 libinternal_la_SOURCES += \
-	%D%/plot.h
+	%D%/chart.c \
+	%D%/chart.h \
+	%D%/colour.c \
+	%D%/colour.h \
+	%D%/curves.c \
+	%D%/diagram.c \
+	%D%/maps.c \
+	%D%/page.c \
+	%D%/page.h \
+	%D%/panel.c \
+	%D%/panel.h \
+	%D%/plot.c \
+	%D%/plot.h \
+	%D%/responses.c \
+	%D%/result_charts.c \
+	%D%/state_charts.c \
+	%D%/trace.c

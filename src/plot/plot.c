@@ -1,0 +1,204 @@
+#include "plot/plot.h"
+
+#include "io/inspect.h"
+#include "model/model.h"
+#include "plot/chart.h"
+#include "store/staged.h"
+
+typedef struct {
+    PwPlotSource source;
+    GArray *charts;
+} Catalogue;
+
+static void chart_clear(void *chart) {
+    g_free(((PwChart *)chart)->detail);
+}
+
+static void catalogue_clear(Catalogue *catalogue) {
+    g_clear_pointer(&catalogue->charts, g_array_unref);
+    pw_results_free(catalogue->source.results);
+    pw_store_free(catalogue->source.state);
+    g_clear_pointer(&catalogue->source.model, pw_model_unref);
+    json_decref(catalogue->source.trace);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Catalogue, catalogue_clear)
+
+static bool open_hdf5(PwPlotSource *source, const char *name, const char *file, GError **error) {
+    g_autoptr(PwStore) store = pw_store_open(file, error);
+    if (!store)
+        return false;
+    if (!pw_store_has_format(store, "pinwheel-state")) {
+        source->results = pw_results_open(name, error);
+        return source->results != NULL;
+    }
+    if (!g_str_equal(name, file))
+        return pw_bad_input(error, "%s: give a state file alone, and then the figure's name", name);
+    source->state = g_steal_pointer(&store);
+    source->model = pw_state_file_model(file, error);
+    return source->model != NULL;
+}
+
+static bool open_trace(PwPlotSource *source, const char *file, GError **error) {
+    json_error_t problem;
+    source->trace = json_load_file(file, 0, &problem);
+    if (!source->trace && problem.line < 1)
+        return pw_bad_input(error, "%s", problem.text);
+    if (!source->trace)
+        return pw_bad_input(error, "%s:%d:%d: %s", file, problem.line, problem.column,
+                            problem.text);
+    return json_is_array(json_object_get(source->trace, "traceEvents")) ||
+           pw_bad_input(error, "%s has no traceEvents; `run --trace` writes a trace", file);
+}
+
+static bool open_source(PwPlotSource *source, const char *name, GError **error) {
+    g_autofree char *file = NULL, *object = NULL, *lower = g_ascii_strdown(name, -1);
+    pw_store_split(name, &file, &object);
+    if (pw_is_state_file(file))
+        return open_hdf5(source, name, file, error);
+    if (g_str_has_suffix(lower, ".json"))
+        return open_trace(source, name, error);
+    source->model = pw_model_read_file(name, NULL, error);
+    return source->model != NULL;
+}
+
+static bool open_catalogue(Catalogue *catalogue, const char *name, GError **error) {
+    const PwPlotSource *source = &catalogue->source;
+    if (!open_source(&catalogue->source, name, error))
+        return false;
+    GArray *charts = catalogue->charts = g_array_new(FALSE, FALSE, sizeof(PwChart));
+    g_array_set_clear_func(charts, chart_clear);
+    if (source->results)
+        pw_list_result_charts(source, charts);
+    if (source->state)
+        pw_list_state_charts(source, charts);
+    if (source->model)
+        pw_chart_add(charts, source, "diagram", "", pw_draw_diagram, NULL);
+    if (source->trace)
+        pw_chart_add(charts, source, "trace", "", pw_draw_trace, NULL);
+    return charts->len > 0 || pw_bad_input(error, "%s has nothing to draw", name);
+}
+
+/* A detail such as "V1/phase" answers to itself, to "V1" and to "phase". */
+static bool answers_to(const char *detail, const char *name) {
+    const char *slash = strrchr(detail, '/');
+    return g_str_equal(detail, name) ||
+           (slash && (g_str_equal(slash + 1, name) ||
+                      (g_str_has_prefix(detail, name) && detail + strlen(name) == slash)));
+}
+
+/* By KIND, by KIND:DETAIL, by an array's name such as "phase_preference", or by DETAIL alone. */
+static PwChart *find_chart(GArray *charts, const char *name) {
+    const char *colon = strchr(name, ':');
+    g_autofree char *kind = colon ? g_strndup(name, (size_t)(colon - name)) : g_strdup(name);
+    for (guint i = 0; i < charts->len; i++) {
+        PwChart *chart = &g_array_index(charts, PwChart, i);
+        if (g_str_equal(chart->kind, kind) && (!colon || answers_to(chart->detail, colon + 1)))
+            return chart;
+    }
+    for (guint i = 0; i < charts->len; i++) {
+        PwChart *chart = &g_array_index(charts, PwChart, i);
+        g_autofree char *array = g_strconcat(chart->detail, "_", chart->kind, NULL);
+        if (answers_to(chart->detail, name) || answers_to(array, name + (*name == '/')))
+            return chart;
+    }
+    return NULL;
+}
+
+/* The shortest name that finds each chart. */
+static char **chart_names(GArray *charts) {
+    char **names = g_new0(char *, charts->len + 1);
+    for (guint i = 0; i < charts->len; i++) {
+        const PwChart *chart = &g_array_index(charts, PwChart, i);
+        const char *slash = strrchr(chart->detail, '/');
+        const char *details[] = {slash ? slash + 1 : chart->detail, chart->detail};
+        names[i] = g_strdup(chart->kind);
+        for (int j = 0; j < 2 && find_chart(charts, names[i]) != chart; j++) {
+            g_free(names[i]);
+            names[i] = g_strconcat(chart->kind, ":", details[j], NULL);
+        }
+    }
+    return names;
+}
+
+static bool read_position(const char *text, double *x, double *y) {
+    char *end;
+    *x = g_ascii_strtod(text, &end);
+    if (end == text || *end != ',')
+        return false;
+    text = end + 1;
+    *y = g_ascii_strtod(text, &end);
+    return end != text && *end == '\0' && isfinite(*x) && isfinite(*y);
+}
+
+static PwChart *choose_chart(GArray *charts, const char *source, const char *what, GError **error) {
+    if (!what)
+        return &g_array_index(charts, PwChart, 0);
+    const char *at = strrchr(what, '@');
+    g_autofree char *name = at ? g_strndup(what, (size_t)(at - what)) : g_strdup(what);
+    PwChart *chart = find_chart(charts, name);
+    if (!chart) {
+        g_auto(GStrv) names = chart_names(charts);
+        g_autofree char *list = g_strjoinv(", ", names);
+        pw_bad_input(error, "%s has no figure '%s'; it has: %s", source, name, list);
+        return NULL;
+    }
+    chart->positioned = at != NULL;
+    if (at && !(chart->takes_position && read_position(at + 1, &chart->x, &chart->y))) {
+        pw_bad_input(error, "'%s': only tuning and fields take a position, written as @X,Y", what);
+        return NULL;
+    }
+    return chart;
+}
+
+/* Under the figure, so that nobody takes a silent sheet's map for a result. */
+static void draw_warnings(PwPage *page, const GPtrArray *warnings) {
+    double x, y, width, height;
+    cairo_recording_surface_ink_extents(cairo_get_target(page), &x, &y, &width, &height);
+    for (guint i = 0; i < warnings->len; i++) {
+        const char *warning = warnings->pdata[i];
+        g_autofree char *line =
+            g_strdup_printf("Warning: %.*s", (int)strcspn(warning, ":"), warning);
+        pw_page_text(page, x, y + height + 8 + 10.0 * i, (PwTextStyle){PW_SMALL, 0, 0, false},
+                     line);
+    }
+}
+
+static char *frame_path(const char *output, size_t frame, size_t frames) {
+    if (frames == 0)
+        return g_strdup(output);
+    const char *dot = strrchr(output, '.');
+    int digits = MAX(4, g_snprintf(NULL, 0, "%zu", frames - 1));
+    return g_strdup_printf("%.*s-%0*zu%s", (int)(dot - output), output, digits, frame, dot);
+}
+
+char **pw_plot(const char *source, const char *what, const char *output, GError **error) {
+    g_auto(Catalogue) catalogue = {0};
+    if (!pw_page_check_path(output, error) || !pw_output_check(output, true, error) ||
+        !open_catalogue(&catalogue, source, error))
+        return NULL;
+    if (pw_same_file(source, output)) {
+        pw_bad_input(error, "%s is the file being drawn", output);
+        return NULL;
+    }
+    PwChart *chart = choose_chart(catalogue.charts, source, what, error);
+    if (!chart)
+        return NULL;
+    g_autoptr(GStrvBuilder) written = g_strv_builder_new();
+    for (chart->frame = 0; chart->frame < MAX(chart->frames, 1); chart->frame++) {
+        g_autoptr(PwPage) page = pw_page_new();
+        g_autofree char *path = frame_path(output, chart->frame, chart->frames);
+        if (!chart->draw(chart, page, error))
+            return NULL;
+        if (catalogue.source.results)
+            draw_warnings(page, catalogue.source.results->warnings);
+        if (!pw_page_save(page, path, error))
+            return NULL;
+        g_strv_builder_add(written, path);
+    }
+    return g_strv_builder_end(written);
+}
+
+char **pw_plot_list(const char *source, GError **error) {
+    g_auto(Catalogue) catalogue = {0};
+    return open_catalogue(&catalogue, source, error) ? chart_names(catalogue.charts) : NULL;
+}
