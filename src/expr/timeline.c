@@ -1,0 +1,21 @@
+#include "expr/timeline.h"
+
+PwEnv pw_timeline_at(const PwTimeline *timeline, PwTime time) {
+    size_t low = 0, high = timeline->n_times;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (timeline->times[middle] <= time)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return pw_timeline_after(timeline, low);
+}
+
+const double *pw_env_find(const PwEnv *env, GQuark name) {
+    for (; env; env = env->parent)
+        for (size_t i = 0; i < env->count; i++)
+            if (env->names[i] == name)
+                return &env->values[i];
+    return NULL;
+}
