@@ -3,13 +3,19 @@ libinternal_la_SOURCES += \
 	%D%/assets.h \
 	%D%/classes.c \
 	%D%/classes.h \
+	%D%/copies.c \
+	%D%/copies.h \
 	%D%/crossing_line.c \
+	%D%/draw.c \
 	%D%/flat.c \
 	%D%/gaussian.c \
 	%D%/grating.c \
 	%D%/outline.c \
 	%D%/pattern.h \
 	%D%/raster.c \
-	%D%/whiskers.c \
-	%D%/tree.h
+	%D%/render.c \
+	%D%/stencil.h \
+	%D%/tree.c \
+	%D%/tree.h \
+	%D%/whiskers.c
 pkginclude_HEADERS += include/pinwheel/pattern.h

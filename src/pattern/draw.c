@@ -1,0 +1,250 @@
+/* From a pattern to a stencil: evaluating every copy's expressions, and placing it. */
+#include "pattern/classes.h"
+#include "pattern/copies.h"
+#include "pattern/stencil.h"
+
+typedef struct {
+    PwStencil *stencil;
+    PwTime time;
+    uint64_t unit;
+    GHashTable *drawn; /* NULL, or the values of each PwDraw that has been read */
+} Drawing;
+
+/* What a pattern takes from the composites round it. */
+typedef struct {
+    const PwEnv *env;
+    PwRandomKey key; /* its `copy` leaves out the unit, so that one stencil may serve them all */
+    double x, y, orientation, cosine, sine, magnification;
+    double negligible; /* in the values that the pattern hands up */
+} Setting;
+
+static bool add_pattern(Drawing *drawing, const PwPattern *pattern, Setting setting,
+                        GError **error);
+
+static PwLayer *layer_at(const Drawing *drawing, guint index) {
+    return &g_array_index(drawing->stencil->layers, PwLayer, index);
+}
+
+static PwRandomKey for_unit(const Drawing *drawing, PwRandomKey key) {
+    return pw_nth_key(key, drawing->unit);
+}
+
+static const GArray *named_values(Drawing *drawing, const PwDraw *draw, GError **error) {
+    if (!drawing->drawn)
+        drawing->drawn = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+    GArray *values = g_hash_table_lookup(drawing->drawn, draw);
+    if (!values && (values = pw_draw_values(draw, drawing->time, error))) {
+        g_hash_table_insert(drawing->drawn, (void *)draw, values);
+        drawing->stencil->cost += values->len / (draw->n_values + 1);
+    }
+    return values;
+}
+
+static PwEnv draw_env(const PwEnv *parent, const PwDraw *draw, const GArray *values, size_t copy) {
+    size_t width = draw->n_values + 1;
+    return (PwEnv){parent, draw->names, &g_array_index(values, double, copy *width), width};
+}
+
+static void turn(PwFigure *figure) {
+    figure->cosine = cos(figure->orientation);
+    figure->sine = sin(figure->orientation);
+}
+
+static void place(PwLayer *layer, const Setting *outer, const double *pose) {
+    PwFigure *figure = &layer->figure;
+    double x = pose[PW_POSE_X], y = pose[PW_POSE_Y], sweep = pose[PW_POSE_SWEEP];
+    if (sweep != 0) {
+        x -= sweep * sin(pose[PW_POSE_ORIENTATION]);
+        y += sweep * cos(pose[PW_POSE_ORIENTATION]);
+    }
+    figure->x = outer->x + outer->magnification * (x * outer->cosine - y * outer->sine);
+    figure->y = outer->y + outer->magnification * (x * outer->sine + y * outer->cosine);
+    figure->orientation = outer->orientation + pose[PW_POSE_ORIENTATION];
+    turn(figure);
+    figure->magnification = outer->magnification;
+    int size = pw_component_parameter_index(layer->pattern->function.type, "size");
+    if (size >= 0)
+        figure->parameters[size] *= outer->magnification;
+    layer->scale = pose[PW_POSE_SCALE];
+    layer->offset = pose[PW_POSE_OFFSET];
+    if (!layer->pattern->norm)
+        figure->negligible = outer->negligible / fmax(fabs(layer->scale), 1);
+}
+
+/* Drops every part of the last layer with parts, at `index`, but the chosen one. */
+static bool select_part(Drawing *drawing, guint index, const Setting *setting, GError **error) {
+    GArray *layers = drawing->stencil->layers;
+    const PwPattern *pattern = layer_at(drawing, index)->pattern;
+    double count = 0, chosen;
+    for (guint i = index + 1; i < layers->len; i += layer_at(drawing, i)->extent)
+        count++;
+    if (count == 0)
+        return true;
+    PwRandomKey key = for_unit(drawing, setting->key);
+    key.path = pattern->path;
+    if (!pattern->index)
+        chosen = count * pw_random_uniform(key, 0);
+    else if (!pw_expr_eval(pattern->index, setting->env, &key, &chosen, error))
+        return false;
+    guint first = index + 1;
+    for (int skip = (int)fmod(fmod(floor(chosen), count) + count, count); skip > 0; skip--)
+        first += layer_at(drawing, first)->extent;
+    g_array_set_size(layers, first + layer_at(drawing, first)->extent);
+    g_array_remove_range(layers, index + 1, first - index - 1);
+    return true;
+}
+
+static bool add_parts(Drawing *drawing, guint index, const Setting *outer, GError **error) {
+    const PwPattern *pattern = layer_at(drawing, index)->pattern;
+    const PwFigure *figure = &layer_at(drawing, index)->figure;
+    Setting setting = {.env = outer->env,
+                       .key = outer->key,
+                       .x = figure->x,
+                       .y = figure->y,
+                       .orientation = figure->orientation,
+                       .cosine = figure->cosine,
+                       .sine = figure->sine,
+                       .magnification = figure->parameters[0],
+                       .negligible = pattern->fold == PW_FOLD_MULTIPLY ? 0 : figure->negligible};
+    for (guint i = 0; i < pattern->parts->len; i++)
+        if (!add_pattern(drawing, pattern->parts->pdata[i], setting, error))
+            return false;
+    if (pw_pattern_class(pattern) == &pw_select_pattern &&
+        !select_part(drawing, index, outer, error))
+        return false;
+    layer_at(drawing, index)->extent = drawing->stencil->layers->len - index;
+    return true;
+}
+
+static bool add_layer(Drawing *drawing, const PwPattern *pattern, const Setting *setting,
+                      const double *pose, GError **error) {
+    PwRandomKey key = for_unit(drawing, setting->key);
+    const PwPatternClass *type = pw_pattern_class(pattern);
+    PwLayer layer = {.pattern = pattern, .extent = 1};
+    PwFigure *figure = &layer.figure;
+    *figure = (PwFigure){
+        .time = drawing->time,
+        .drawn = key.time,
+        .stream = {key.seed, pattern->path, type->random ? key.copy : setting->key.copy}};
+    if (pattern->assets) {
+        figure->assets = (const PwAsset *const *)pattern->assets->pdata;
+        figure->n_assets = pattern->assets->len;
+    }
+    if (!pw_component_eval(&pattern->function, setting->env, &key, figure->parameters, error))
+        return false;
+    place(&layer, setting, pose);
+    if (type->prepare) {
+        double before = figure->orientation;
+        g_autoptr(GError) refusal = NULL;
+        if (!type->prepare(figure, &refusal))
+            return pw_bad_input(error, "%s: %s", pattern->where,
+                                refusal ? refusal->message : "the pattern cannot be drawn");
+        if (figure->orientation != before)
+            turn(figure);
+    }
+    guint index = drawing->stencil->layers->len;
+    g_array_append_val(drawing->stencil->layers, layer);
+    return !pattern->parts || add_parts(drawing, index, setting, error);
+}
+
+static bool add_copy(Drawing *drawing, const PwPattern *pattern, const Setting *setting,
+                     PwCrowd *crowd, GError **error) {
+    PwRandomKey key = for_unit(drawing, setting->key);
+    double wanted = 1, pose[PW_MAX_PARAMETERS];
+    if (++drawing->stencil->cost > PW_MAX_FIGURES)
+        return pw_bad_input(error, "%s: the pattern has more than the limit of %d copies in all",
+                            pattern->where, PW_MAX_FIGURES);
+    if (pattern->when && !pw_expr_eval(pattern->when, setting->env, &key, &wanted, error))
+        return false;
+    if (wanted == 0)
+        return true;
+    if (!pw_component_eval(&pattern->pose, setting->env, &key, pose, error))
+        return false;
+    for (uint64_t try = 1; !pw_crowd_admit(crowd, pose[PW_POSE_X], pose[PW_POSE_Y]); try++) {
+        if (try == PW_SEPARATION_TRIES)
+            return true;
+        PwRandomKey again = pw_nth_key(key, try);
+        for (int i = PW_POSE_X; i <= PW_POSE_Y; i++)
+            if (!pw_expr_eval(pattern->pose.values[i], setting->env, &again, &pose[i], error))
+                return false;
+    }
+    return add_layer(drawing, pattern, setting, pose, error);
+}
+
+static bool add_copies(Drawing *drawing, const PwPattern *pattern, Setting setting,
+                       GError **error) {
+    g_auto(PwCrowd) crowd = {0};
+    PwRandomKey key = for_unit(drawing, setting.key);
+    if (!pw_crowd_init(&crowd, &pattern->copies, setting.env, &key, error))
+        return false;
+    setting.key.seed = key.seed;
+    const GArray *shared = NULL;
+    if (pattern->each) {
+        if (!(shared = named_values(drawing, pattern->each, error)))
+            return false;
+        crowd.count = shared->len / (pattern->each->n_values + 1);
+    }
+    GQuark name = shared || pattern->copies.count ? g_quark_from_static_string("copy") : 0;
+    for (size_t copy = 0; copy < crowd.count; copy++) {
+        double number = (double)copy;
+        PwEnv numbered = {setting.env, &name, &number, 1};
+        PwEnv drawn = shared ? draw_env(&numbered, pattern->each, shared, copy) : numbered;
+        Setting own = setting;
+        own.env = &drawn;
+        own.key = pw_nth_key(setting.key, copy);
+        if (!add_copy(drawing, pattern, &own, &crowd, error))
+            return false;
+    }
+    return true;
+}
+
+static bool add_pattern(Drawing *drawing, const PwPattern *pattern, Setting setting,
+                        GError **error) {
+    guint n_reads = pattern->reads ? pattern->reads->len : 0;
+    g_autofree PwEnv *envs = g_new(PwEnv, n_reads);
+    for (guint i = 0; i < n_reads; i++) {
+        const PwDraw *draw = pattern->reads->pdata[i];
+        const GArray *values = named_values(drawing, draw, error);
+        if (!values)
+            return false;
+        envs[i] = draw_env(setting.env, draw, values, 0);
+        setting.env = &envs[i];
+    }
+    if (!pattern->hold)
+        return add_copies(drawing, pattern, setting, error);
+    setting.key.time = pw_held_since(drawing->time, pattern->hold);
+    GQuark name = g_quark_from_static_string("age");
+    double age = pw_time_to_double(drawing->time - setting.key.time);
+    PwEnv held = {setting.env, &name, &age, 1};
+    setting.env = &held;
+    return add_copies(drawing, pattern, setting, error);
+}
+
+PwStencil *pw_pattern_draw(const PwPattern *pattern, const PwEnv *env, PwRandomKey draw,
+                           GError **error) {
+    g_autoptr(PwStencil) stencil = g_new0(PwStencil, 1);
+    stencil->layers = g_array_new(FALSE, FALSE, sizeof(PwLayer));
+    Drawing drawing = {stencil, draw.time, draw.copy, NULL};
+    Setting setting = {.env = env,
+                       .key = {.seed = draw.seed, .time = draw.time},
+                       .cosine = 1,
+                       .magnification = 1,
+                       .negligible = PW_TINY / 2};
+    bool drawn = add_pattern(&drawing, pattern, setting, error);
+    g_clear_pointer(&drawing.drawn, g_hash_table_unref);
+    return drawn ? g_steal_pointer(&stencil) : NULL;
+}
+
+void pw_stencil_free(PwStencil *stencil) {
+    if (stencil)
+        g_array_unref(stencil->layers);
+    g_free(stencil);
+}
+
+size_t pw_stencil_cost(const PwStencil *stencil) {
+    return stencil->cost;
+}
+
+double pw_figure_uniform(const PwFigure *figure, PwTime time, uint64_t element) {
+    return pw_random_uniform(pw_figure_key(figure, time), element);
+}

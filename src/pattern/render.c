@@ -1,0 +1,279 @@
+/* From a stencil to cells. Every choice of method depends on the stencil and the whole canvas, and
+ * never on the part that is asked for. */
+#include "pattern/copies.h"
+#include "pattern/stencil.h"
+
+#include <string.h>
+
+/* A block of a canvas, and its values, row-major. */
+typedef struct {
+    const PwCanvas *canvas;
+    PwRect part;
+    double *values;
+} Block;
+
+static bool render_layer(const PwLayer *layer, const Block *block);
+
+static double *row_of(const Block *block, int row) {
+    return block->values + pw_rect_index(block->part, row, block->part.col);
+}
+
+static double sample(const PwLayer *layer, double x, double y) {
+    double u, v;
+    pw_figure_locate(&layer->figure, x, y, &u, &v);
+    return pw_pattern_class(layer->pattern)->value(&layer->figure, u, v);
+}
+
+/* ---- Where a figure reaches ---- */
+
+/* An ellipse, as the middle and the half-length of each of its horizontal chords. */
+typedef struct {
+    double height; /* half of it */
+    double shear;  /* the middle moves this far in x for each unit of y */
+    double width;  /* half the chord through the centre */
+} Reach;
+
+static Reach reach_of(const PwLayer *layer) {
+    const PwFigure *figure = &layer->figure;
+    double u, v;
+    pw_pattern_class(layer->pattern)->reach(figure, &u, &v);
+    double height = hypot(u * figure->sine, v * figure->cosine);
+    return (Reach){height, (u * u - v * v) * figure->sine * figure->cosine / (height * height),
+                   u * v / height};
+}
+
+/* Narrows the columns from *first up to *end to those in reach, with a cell to spare. A NaN, from
+ * a figure of absurd size, narrows nothing. */
+static void clip_row(const Reach *reach, const PwFigure *figure, const PwCanvas *canvas, int row,
+                     int *first, int *end) {
+    double dy = canvas->y[row] - figure->y, rise = dy / reach->height;
+    if (fabs(rise) > 1) {
+        *end = *first;
+        return;
+    }
+    if (canvas->cols < 2)
+        return;
+    double step = (canvas->x[canvas->cols - 1] - canvas->x[0]) / (canvas->cols - 1);
+    double middle = (figure->x + reach->shear * dy - canvas->x[0]) / step;
+    double half = reach->width * sqrt(1 - rise * rise) / fabs(step) + 1;
+    if (middle - half > *first)
+        *first = middle - half < *end ? (int)(middle - half) + 1 : *end;
+    if (middle + half + 1 < *end)
+        *end = middle + half > *first ? (int)(middle + half) + 1 : *first;
+}
+
+/* ---- The function f ---- */
+
+static bool fill_separable(const PwLayer *layer, const Block *block) {
+    const PwFigure *figure = &layer->figure;
+    const PwPatternClass *type = pw_pattern_class(layer->pattern);
+    PwRect part = block->part;
+    g_autofree double *along = g_try_new(double, part.cols);
+    if (!along)
+        return false;
+    for (int j = 0; j < part.cols; j++)
+        along[j] = type->value(figure, block->canvas->x[part.col + j] - figure->x, 0);
+    for (int row = part.row; row < part.row + part.rows; row++) {
+        double across = type->value(figure, 0, block->canvas->y[row] - figure->y);
+        double *f = row_of(block, row);
+        for (int j = 0; j < part.cols; j++)
+            f[j] = along[j] * across;
+    }
+    return true;
+}
+
+/* Calls `value` for each cell in reach, and folds `scale` times the result into the block. */
+static void fold_in_reach(const PwLayer *layer, double scale, bool larger, const Block *block) {
+    const PwCanvas *canvas = block->canvas;
+    PwRect part = block->part;
+    Reach reach = reach_of(layer);
+    for (int row = part.row; row < part.row + part.rows; row++) {
+        int first = part.col, end = part.col + part.cols;
+        clip_row(&reach, &layer->figure, canvas, row, &first, &end);
+        double *cell = row_of(block, row) + (first - part.col);
+        for (int col = first; col < end; col++, cell++) {
+            double value = scale * sample(layer, canvas->x[col], canvas->y[row]);
+            *cell = larger ? MAX(*cell, value) : *cell + value;
+        }
+    }
+}
+
+static void fill_sampled(const PwLayer *layer, const Block *block) {
+    const PwCanvas *canvas = block->canvas;
+    PwRect part = block->part;
+    double *f = block->values;
+    for (int row = part.row; row < part.row + part.rows; row++)
+        for (int col = part.col; col < part.col + part.cols; col++)
+            *f++ = sample(layer, canvas->x[col], canvas->y[row]);
+}
+
+static void clear(const Block *block) {
+    memset(block->values, 0, pw_rect_cells(block->part) * sizeof(double));
+}
+
+static void multiply_by_noise(const PwFigure *figure, const Block *block) {
+    enum { BATCH = 1000 };
+    PwRect part = block->part, whole = {0, 0, block->canvas->rows, block->canvas->cols};
+    PwRandomKey key = pw_nth_key(pw_figure_key(figure, figure->drawn), block->canvas->unit);
+    /* Whole rows are one run of the stream. */
+    int rows_in_run = part.cols == whole.cols ? part.rows : 1;
+    size_t run = (size_t)rows_in_run * (size_t)part.cols;
+    for (int row = part.row; row < part.row + part.rows; row += rows_in_run)
+        for (size_t done = 0; done < run; done += BATCH) {
+            float noise[BATCH];
+            size_t count = MIN(BATCH, run - done);
+            pw_random_fill(key, pw_rect_index(whole, row, part.col) + done, count, noise);
+            double *f = row_of(block, row) + done;
+            for (size_t i = 0; i < count; i++)
+                f[i] *= noise[i];
+        }
+}
+
+static bool fill_figure(const PwLayer *layer, const Block *block) {
+    const PwPatternClass *type = pw_pattern_class(layer->pattern);
+    if (type->fill) {
+        const PwCanvas *canvas = block->canvas;
+        PwRect part = block->part;
+        PwCells cells = {canvas->x, canvas->y, canvas->rows, canvas->cols, canvas->density,
+                         part.row,  part.col,  part.rows,    part.cols};
+        if (!type->fill(&layer->figure, &cells, block->values))
+            return false;
+    } else if (type->separable && layer->figure.orientation == 0) {
+        if (!fill_separable(layer, block))
+            return false;
+    } else if (type->reach) {
+        clear(block);
+        fold_in_reach(layer, 1, false, block);
+    } else {
+        fill_sampled(layer, block);
+    }
+    if (type->noisy)
+        multiply_by_noise(&layer->figure, block);
+    return true;
+}
+
+/* ---- Composites ---- */
+
+/* Whether a layer is 0 outside its reach, and has its scale's sign within. */
+static bool is_local(const PwLayer *layer) {
+    const PwPatternClass *type = pw_pattern_class(layer->pattern);
+    return type->reach && type->value && !type->noisy && !layer->pattern->norm &&
+           layer->offset == 0;
+}
+
+static void fold_block(PwFold fold, double *restrict into, const double *restrict part,
+                       size_t count) {
+    for (size_t i = 0; i < count; i++)
+        switch (fold) {
+        case PW_FOLD_MAX:
+            into[i] = MAX(into[i], part[i]);
+            break;
+        case PW_FOLD_MIN:
+            into[i] = MIN(into[i], part[i]);
+            break;
+        case PW_FOLD_ADD:
+            into[i] += part[i];
+            break;
+        case PW_FOLD_SUBTRACT:
+            into[i] -= part[i];
+            break;
+        case PW_FOLD_MULTIPLY:
+            into[i] *= part[i];
+            break;
+        }
+}
+
+static bool fill_composite(const PwLayer *layer, const Block *block) {
+    const PwLayer *first = layer + 1, *end = layer + layer->extent;
+    if (first == end) {
+        clear(block);
+        return true;
+    }
+    if (!render_layer(first, block))
+        return false;
+    PwFold fold = layer->pattern->fold;
+    size_t cells = pw_rect_cells(block->part);
+    g_autofree double *scratch = NULL;
+    /* A part that is 0 nearly everywhere changes little, unless `max` meets negative values. */
+    bool zero_is_neutral = fold == PW_FOLD_ADD || fold == PW_FOLD_SUBTRACT;
+    for (const PwLayer *last = first, *part = first + first->extent; part < end;
+         last = part, part += part->extent) {
+        zero_is_neutral |= fold == PW_FOLD_MAX && is_local(last) && last->scale >= 0;
+        if (zero_is_neutral && is_local(part)) {
+            fold_in_reach(part, fold == PW_FOLD_SUBTRACT ? -part->scale : part->scale,
+                          fold == PW_FOLD_MAX, block);
+            continue;
+        }
+        if (!scratch && !(scratch = g_try_new(double, cells)))
+            return false;
+        if (!render_layer(part, &(Block){block->canvas, block->part, scratch}))
+            return false;
+        fold_block(fold, block->values, scratch, cells);
+    }
+    return true;
+}
+
+/* ---- Scale, offset and normalisation ---- */
+
+static bool render_unnormalised(const PwLayer *layer, const Block *block) {
+    if (!(layer->pattern->parts ? fill_composite(layer, block) : fill_figure(layer, block)))
+        return false;
+    double scale = layer->scale, offset = layer->offset;
+    if (scale != 1 || offset != 0)
+        for (size_t i = 0, cells = pw_rect_cells(block->part); i < cells; i++)
+            block->values[i] = offset + scale * block->values[i];
+    return true;
+}
+
+static void normalise(int power, const Block *whole) {
+    const uint8_t *shape = whole->canvas->shape;
+    double *values = whole->values, sum = 0;
+    size_t cells = pw_rect_cells(whole->part);
+    for (size_t i = 0; i < cells; i++) {
+        if (shape && !shape[i])
+            values[i] = 0;
+        sum += power == 1 ? fabs(values[i]) : values[i] * values[i];
+    }
+    double norm = power == 1 ? sum : sqrt(sum);
+    for (size_t i = 0; norm > 0 && i < cells; i++)
+        values[i] /= norm;
+}
+
+static bool render_layer(const PwLayer *layer, const Block *block) {
+    if (!layer->pattern->norm)
+        return render_unnormalised(layer, block);
+    PwRect all = {0, 0, block->canvas->rows, block->canvas->cols};
+    g_autofree double *values = g_try_new(double, pw_rect_cells(all));
+    Block whole = {block->canvas, all, values};
+    if (!values || !render_unnormalised(layer, &whole))
+        return false;
+    normalise(layer->pattern->norm, &whole);
+    pw_rect_copy(block->part, block->values, all, values, sizeof *values);
+    return true;
+}
+
+static void store_row(const double *restrict values, const uint8_t *restrict shape,
+                      float *restrict out, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        out[i] = pw_flush((float)values[i]);
+    if (shape)
+        for (size_t i = 0; i < count; i++)
+            out[i] = shape[i] ? out[i] : 0.0f;
+}
+
+bool pw_stencil_render(const PwStencil *stencil, const PwCanvas *canvas, PwRect part, float *out) {
+    if (!pw_rect_cells(part))
+        return true;
+    g_autofree double *values = g_try_new(double, pw_rect_cells(part));
+    Block block = {canvas, part, values};
+    if (!values || !render_layer(&g_array_index(stencil->layers, PwLayer, 0), &block))
+        return false;
+    PwRect whole = {0, 0, canvas->rows, canvas->cols};
+    int rows_in_run = part.cols == whole.cols ? part.rows : 1;
+    for (int row = part.row; row < part.row + part.rows; row += rows_in_run)
+        store_row(row_of(&block, row),
+                  canvas->shape ? canvas->shape + pw_rect_index(whole, row, part.col) : NULL,
+                  out + pw_rect_index(part, row, part.col),
+                  (size_t)rows_in_run * (size_t)part.cols);
+    return true;
+}
