@@ -1,6 +1,31 @@
 libinternal_la_SOURCES += \
+	%D%/declared.h \
 	%D%/description.h \
+	%D%/extends.c \
+	%D%/extends.h \
+	%D%/find.c \
+	%D%/find.h \
+	%D%/flatten.c \
+	%D%/limits.c \
+	%D%/limits.h \
+	%D%/model.c \
 	%D%/model.h \
+	%D%/node.c \
 	%D%/node.h \
+	%D%/parameters.c \
 	%D%/parameters.h \
-	%D%/scope.h
+	%D%/read_assets.c \
+	%D%/read_draws.c \
+	%D%/read_pattern.c \
+	%D%/read_projections.c \
+	%D%/read_sheets.c \
+	%D%/reader.h \
+	%D%/rehearse.c \
+	%D%/schedule.c \
+	%D%/scope.c \
+	%D%/scope.h \
+	%D%/settings.c \
+	%D%/values.c \
+	%D%/yaml_read.c \
+	%D%/yaml_write.c
+AM_CPPFLAGS += -DPW_MODELS_DIR='"$(pkgdatadir)/models"'

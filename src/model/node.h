@@ -31,6 +31,8 @@ PwNode *pw_node_new(PwNodeKind kind);
 PwNode *pw_node_new_text(const char *text);
 /* Text that reads back as exactly this number. */
 PwNode *pw_node_new_number(double value);
+/* An empty node with the key and the place of another. */
+PwNode *pw_node_new_like(const PwNode *node, PwNodeKind kind);
 PwNode *pw_node_copy(const PwNode *node);
 void pw_node_free(PwNode *node);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwNode, pw_node_free)
@@ -39,6 +41,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwNode, pw_node_free)
 PwNode *pw_node_append(PwNode *list, PwNode *entry);
 PwNode *pw_node_set(PwNode *map, const char *key, PwNode *value);
 void pw_node_remove(PwNode *map, const char *key);
+void pw_node_remove_at(PwNode *node, size_t index);
 
 /* ---- Text and files ---- */
 
@@ -85,5 +88,19 @@ int pw_node_word(const PwNode *node, const char *what, const char *const *words,
 bool pw_node_is_null(const PwNode *node);
 
 #define PW_WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+/* For gathering such words. It does not own them. */
+static inline GPtrArray *pw_words_new(void) {
+    return g_ptr_array_new_null_terminated(1, NULL, TRUE);
+}
+
+static inline void pw_words_add(GPtrArray *words, const char *const *more) {
+    for (; more && *more; more++)
+        g_ptr_array_add(words, (void *)*more);
+}
+
+static inline const char *const *pw_words(const GPtrArray *words) {
+    return (const char *const *)words->pdata;
+}
 
 #endif
