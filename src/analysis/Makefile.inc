@@ -22,3 +22,8 @@ libinternal_la_SOURCES += \
 	%D%/series.h \
 	%D%/spectrum.c \
 	%D%/stage.c
+
+check_PROGRAMS += tests/analysis/test_analysis
+TESTS += tests/analysis/test_analysis
+tests_analysis_test_analysis_SOURCES = tests/analysis/test_map.c
+tests_analysis_test_analysis_LDADD = $(TEST_LIBS)

@@ -1,12 +1,7 @@
 #include "analysis/series.h"
 
 #include "analysis/protocol.h"
-#include "core/spans.h"
 #include "store/staged.h"
-
-/* The file is rewritten whole, so that it is never half made. Between checkpoints that is put off
- * until it would take under a twentieth of the run. */
-#define PATIENCE 20
 
 struct PwSeries {
     char *path;
@@ -15,8 +10,6 @@ struct PwSeries {
     PwResults *kept;    /* on rank 0, once it has a time */
     GHashTable *warned; /* the warnings already given */
     double last_time;
-    bool unsaved;
-    double next_write; /* by pw_clock */
 };
 
 char *pw_series_path(const char *state_path, const PwProtocol *protocol) {
@@ -40,7 +33,6 @@ static void truncate_after(PwSeries *series, double time) {
         g_clear_pointer(&series->kept, pw_results_free);
         return;
     }
-    series->unsaved = count < times->length;
     series->kept->time = series->last_time = times->values[count - 1];
     for (guint i = 0; i < series->kept->arrays->len; i++)
         ((PwResult *)series->kept->arrays->pdata[i])->axes[0].length = count;
@@ -150,18 +142,6 @@ static bool keep(PwSeries *series, PwResults *taken, GError **error) {
     kept->time = taken->time;
     taken->notes = old.notes;
     taken->warnings = old.warnings;
-    series->unsaved = true;
-    return true;
-}
-
-static bool write_file(PwSeries *series, GError **error) {
-    double start = pw_clock();
-    if (!series->unsaved || !series->kept)
-        return true;
-    if (!pw_results_write(series->kept, series->path, error))
-        return false;
-    series->unsaved = false;
-    series->next_write = pw_clock() + PATIENCE * (pw_clock() - start);
     return true;
 }
 
@@ -179,16 +159,9 @@ bool pw_series_measure(PwSeries *series, GPtrArray *warnings, GError **error) {
                                                       (char *)taken->warnings->pdata[i]));
     PwComm *comm = pw_engine_comm(series->engine);
     GError *failure = NULL;
-    if (pw_comm_rank(comm) == 0 && keep(series, taken, &failure) &&
-        pw_clock() >= series->next_write)
-        write_file(series, &failure);
+    if (pw_comm_rank(comm) == 0 && keep(series, taken, &failure))
+        pw_results_write(series->kept, series->path, &failure);
     return pw_comm_agree(comm, failure, error);
-}
-
-bool pw_series_flush(PwSeries *series, GError **error) {
-    GError *failure = NULL;
-    write_file(series, &failure);
-    return pw_comm_agree(pw_engine_comm(series->engine), failure, error);
 }
 
 void pw_series_free(PwSeries *series) {

@@ -14,12 +14,11 @@ char *pw_series_path(const char *state_path, const PwProtocol *protocol);
  * existing file is replaced only with `force`. The protocol and the engine must outlive it. */
 PwSeries *pw_series_open(const char *path, PwEngine *engine, const PwProtocol *protocol,
                          bool resume, bool force, GError **error);
-/* Measures now, unless the series already has this time. Call it between runs of the engine.
+/* Measures now, unless the series already has this time, and writes the whole file again, so that
+ * it is never half made. Call it between runs of the engine.
  * Appends each warning that the series has not given before to `warnings`, for g_free; that may
  * be NULL. */
 bool pw_series_measure(PwSeries *series, GPtrArray *warnings, GError **error);
-/* Brings the file up to date. Call it before each checkpoint, and at the end. */
-bool pw_series_flush(PwSeries *series, GError **error);
 
 void pw_series_free(PwSeries *series);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwSeries, pw_series_free)

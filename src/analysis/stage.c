@@ -91,13 +91,33 @@ static bool read_features(PwStage *stage, const PwScope *scope, const PwNode *no
     return true;
 }
 
-/* A pattern may come as the text of one, which is how --set gives it. */
+/* Text, which is all that --set can give, is a pattern in braces, a type of pattern, or the path of
+ * an image that is to be as tall as the input. */
+static PwNode *spell_out(const PwNode *node, const PwModel *model, GError **error) {
+    if (node->text[0] == '{')
+        return pw_node_parse(node->text, strlen(node->text), "pattern", error);
+    PwNode *pattern = pw_node_new(PW_NODE_MAP);
+    pattern->place = node->place;
+    if (pw_expr_is_name(node->text)) {
+        pw_node_set(pattern, "type", pw_node_copy(node));
+        return pattern;
+    }
+    double height = 0;
+    for (const PwSheetSpec *sheet = model->sheets; sheet < model->sheets + model->n_sheets; sheet++)
+        if (sheet->input)
+            height = MAX(height, sheet->frame.top - sheet->frame.bottom);
+    pw_node_set(pattern, "type", pw_node_new_text("image"));
+    pw_node_set(pattern, "file", pw_node_copy(node));
+    pw_node_set(pattern, "size", pw_node_new_number(height));
+    return pattern;
+}
+
 static PwPattern *read_stimulus(PwStage *stage, const PwScope *scope, const PwNode *node,
-                                GError **error) {
-    g_autoptr(PwNode) parsed = NULL;
-    if (node->kind == PW_NODE_TEXT && node->text[0] == '{') {
-        node = parsed = pw_node_parse(node->text, strlen(node->text), "pattern", error);
-        if (!parsed)
+                                const PwModel *model, GError **error) {
+    g_autoptr(PwNode) spelled = NULL;
+    if (node->kind == PW_NODE_TEXT) {
+        node = spelled = spell_out(node, model, error);
+        if (!spelled)
             return NULL;
     }
     const char *names[PW_MAX_FEATURES + 6] = {PW_EDGE_NAMES, "input_number"};
@@ -143,7 +163,7 @@ static bool read_stimuli(PwStage *stage, const PwScope *scope, const PwNode *nod
         return false;
     for (size_t i = 0; i < (each ? each->count : 1); i++) {
         const PwNode *entry = each ? each->items[i] : common;
-        PwPattern *pattern = read_stimulus(stage, scope, entry, error);
+        PwPattern *pattern = read_stimulus(stage, scope, entry, model, error);
         if (!pattern)
             return false;
         if (!assign(stage, model, each ? entry->key : "*", pattern) && each)

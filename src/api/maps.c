@@ -75,7 +75,7 @@ static bool take_maps(void *data, PwEngine *engine G_GNUC_UNUSED, GError **error
     if (!pw_series_measure(watch->series, warnings, error))
         return false;
     pw_notice_warnings(watch->sim->notice, watch->sim->notice_data, warnings);
-    return pw_series_flush(watch->series, error);
+    return true;
 }
 
 bool pw_simulation_measure_every(PwSimulation *sim, const char *protocol, PwTime period,

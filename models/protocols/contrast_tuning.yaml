@@ -1,0 +1,26 @@
+pinwheel: 1
+name: contrast_tuning
+doc: Response against contrast, to each unit's best full-field sine grating on mid-grey.
+
+parameters:
+  contrasts: {default: [0, 2, 5, 10, 15, 20, 30, 40, 60, 80, 100], doc: Michelson contrast in percent}
+  num_orientation: {default: 8, min: 1}
+  num_phase: {default: 8, min: 1}
+  frequency: {default: 2.4, doc: Cycles per unit length}
+  duration: {default: 1.0, min: 0, doc: Time from the start of a trial to reading the sheet}
+
+stages:
+  - name: gratings
+    features:
+      contrast: {values: contrasts}
+      orientation: {period: pi, count: num_orientation}
+      phase: {period: 2 * pi, count: num_phase}
+    pattern:
+      type: sine_grating
+      frequency: frequency
+      orientation: orientation
+      phase: phase
+      scale: contrast / 100
+      offset: 0.5 - contrast / 200
+    duration: duration
+    tuning: [contrast]
