@@ -26,8 +26,7 @@ static char *find_dataset(PwStore *store, const char *group, GError **error) {
         g_autofree char *path = g_build_path("/", group, *name, NULL);
         PwDims dims;
         if (pw_store_dims(store, path, &dims, NULL) && dims.axes == 2)
-            g_ptr_array_add(g_str_has_suffix(path, MAP_NAME) ? named : flat,
-                            g_steal_pointer(&path));
+            g_ptr_array_add(g_str_has_suffix(path, MAP_NAME) ? named : flat, g_strdup(path));
     }
     GPtrArray *found = named->len ? named : flat;
     const char *file = pw_store_path(store);

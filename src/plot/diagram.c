@@ -158,9 +158,14 @@ static void label_sheet(const Diagram *diagram, int sheet) {
     Point middle = diagram->middles[sheet];
     double half = diagram->zoom * spec->frame.rows / spec->frame.density / 2;
     g_autofree char *size = g_strdup_printf("%d \u00d7 %d", spec->frame.rows, spec->frame.cols);
-    label(diagram->page, middle.x - LEAN * half, middle.y + DEPTH * half + 7, PW_NORMAL, 0.5,
-          spec->name);
-    label(diagram->page, middle.x - LEAN * half, middle.y + DEPTH * half + 16, PW_SMALL, 0.5, size);
+    /* The top row's labels go above it, clear of the cones. */
+    bool top = diagram->levels[sheet] > 0;
+    for (int i = 0; i < model->n_sheets; i++)
+        top &= diagram->levels[i] <= diagram->levels[sheet];
+    double x = middle.x + (top ? LEAN : -LEAN) * half;
+    double y = middle.y + (top ? -DEPTH * half - 15 : DEPTH * half + 7);
+    label(diagram->page, x, y, PW_NORMAL, 0.5, spec->name);
+    label(diagram->page, x, y + 9, PW_SMALL, 0.5, size);
 }
 
 static void label_projections(const Diagram *diagram) {

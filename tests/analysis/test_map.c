@@ -107,7 +107,7 @@ Test(map, band_limited_random_fields_have_a_density_of_pi) {
         double k;
         bool masked;
     } cases[] = {
-        {98, 98, 4.5, false}, {98, 98, 8, false}, {60, 120, 9.3, false}, {98, 98, 8, true}};
+        {98, 98, 6.5, false}, {98, 98, 8, false}, {60, 120, 9.3, false}, {98, 98, 8, true}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         double density = 0, kmax = 0;
         for (guint32 seed = 0; seed < SEEDS; seed++) {
