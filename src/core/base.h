@@ -17,6 +17,14 @@ void *pw_alloc(size_t count, size_t size, GError **error);
 /* "10.35" in any locale, for g_free. */
 char *pw_time_text(PwTime time);
 
+/* For a static function whose loops gain from wider vectors: the loader picks a version for the
+ * CPU. Each does the same operations on each element, and so gives the same bits. */
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
+#define PW_WIDE __attribute__((target_clones("avx2", "default")))
+#else
+#define PW_WIDE
+#endif
+
 /* Weights and activities under this size are stored as +0. Skipping a silent source then changes
  * no bit, and no product of two stored values is denormal. */
 #define PW_TINY 0x1p-60f

@@ -1,5 +1,25 @@
 libinternal_la_SOURCES += \
+	%D%/admission.c \
+	%D%/admission.h \
+	%D%/arrays.c \
+	%D%/blueprint.c \
+	%D%/blueprint.h \
+	%D%/connection.c \
+	%D%/counters.c \
+	%D%/engine.c \
 	%D%/engine.h \
+	%D%/forecast.c \
 	%D%/forecast.h \
+	%D%/moment.c \
+	%D%/moment.h \
+	%D%/node.c \
 	%D%/options.h \
-	%D%/state.h
+	%D%/parts.h \
+	%D%/rhythm.c \
+	%D%/rhythm.h \
+	%D%/run.c \
+	%D%/schedule.c \
+	%D%/state.h \
+	%D%/superstep.c \
+	%D%/timeline.c \
+	%D%/timeline.h

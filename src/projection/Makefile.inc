@@ -1,4 +1,14 @@
 libinternal_la_SOURCES += \
+	%D%/field.c \
+	%D%/field.h \
+	%D%/field_draw.c \
+	%D%/field_learn.c \
+	%D%/field_tiles.c \
+	%D%/field_weights.c \
+	%D%/fields.c \
+	%D%/fields.h \
+	%D%/normalise.c \
+	%D%/projection.h \
 	%D%/rule/bcm.c \
 	%D%/rule/covariance.c \
 	%D%/rule/cpca.c \
@@ -8,5 +18,6 @@ libinternal_la_SOURCES += \
 	%D%/rule/oja.c \
 	%D%/rule/trace.c \
 	%D%/rules.c \
-	%D%/rules.h
+	%D%/rules.h \
+	%D%/tally.c
 pkginclude_HEADERS += include/pinwheel/rule.h

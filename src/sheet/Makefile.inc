@@ -1,5 +1,8 @@
 libinternal_la_SOURCES += \
+	%D%/activate.c \
 	%D%/combine.h \
+	%D%/sheet.c \
+	%D%/sheet.h \
 	%D%/transfer.c \
 	%D%/transfer.h \
 	%D%/transfer/add_pattern.c \

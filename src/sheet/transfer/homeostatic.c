@@ -19,7 +19,7 @@ static void initialise(const PwUnitRun *units) {
     }
 }
 
-static void adapt(const PwUnitRun *units) {
+PW_WIDE static void adapt(const PwUnitRun *units) {
     double smoothing = units->parameters[SMOOTHING], rate = units->parameters[RATE];
     double target = units->parameters[TARGET];
     float *restrict threshold = units->state[THRESHOLD], *restrict average = units->state[AVERAGE];
@@ -31,7 +31,7 @@ static void adapt(const PwUnitRun *units) {
     }
 }
 
-static void apply(const PwUnitRun *units, float *x) {
+PW_WIDE static void apply(const PwUnitRun *units, float *x) {
     const float *restrict threshold = units->state[THRESHOLD];
     float *restrict last = units->state[LAST];
     for (size_t i = 0; i < units->count; i++) {
@@ -40,8 +40,8 @@ static void apply(const PwUnitRun *units, float *x) {
     }
 }
 
-static void sensitive(const PwUnitRun *units, const float *restrict bound,
-                      uint8_t *restrict wanted) {
+PW_WIDE static void sensitive(const PwUnitRun *units, const float *restrict bound,
+                              uint8_t *restrict wanted) {
     const float *threshold = units->state[THRESHOLD];
     for (size_t i = 0, count = units->count; i < count; i++)
         wanted[i] = bound[i] > threshold[i];

@@ -11,7 +11,7 @@ static const PwParameter parameters[] = {
     {0},
 };
 
-static void apply(const PwUnitRun *units, float *x) {
+PW_WIDE static void apply(const PwUnitRun *units, float *x) {
     float lower = (float)units->parameters[LOWER];
     double width = units->parameters[UPPER] - units->parameters[LOWER];
     float slope = width > 0 ? (float)fmin(1 / width, FLT_MAX) : FLT_MAX;

@@ -1,6 +1,6 @@
 #include "sheet/transfer.h"
 
-static void apply(const PwUnitRun *units, float *x) {
+PW_WIDE static void apply(const PwUnitRun *units, float *x) {
     for (size_t i = 0; i < units->count; i++)
         x[i] = x[i] > 0 ? x[i] : 0;
 }

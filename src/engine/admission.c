@@ -1,0 +1,61 @@
+#include "engine/admission.h"
+
+#include "engine/blueprint.h"
+
+#include <sys/resource.h>
+#include <unistd.h>
+
+/* More ranks bring more halos and less even shares. */
+static const double SLACK = 1.15;
+
+/* The least of the machine's memory and the limits of this process's control group and those above
+ * it, which is how Slurm and containers grant memory. */
+static uint64_t node_bytes(void) {
+    uint64_t bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+    g_autofree char *groups = NULL;
+    char *path = g_file_get_contents("/proc/self/cgroup", &groups, NULL, NULL)
+                     ? strstr(groups, "0::/")
+                     : NULL;
+    if (!path)
+        return bytes;
+    path += strlen("0::");
+    for (char *end = path + strcspn(path, "\n"); end; end = strrchr(path, '/')) {
+        *end = '\0';
+        g_autofree char *name = g_strconcat("/sys/fs/cgroup", path, "/memory.max", NULL);
+        g_autofree char *limit = NULL;
+        if (g_file_get_contents(name, &limit, NULL, NULL) && g_ascii_isdigit(*limit))
+            bytes = MIN(bytes, g_ascii_strtoull(limit, NULL, 10));
+    }
+    return bytes;
+}
+
+static uint64_t process_bytes(void) {
+    struct rlimit space = {RLIM_INFINITY, RLIM_INFINITY}, data = space;
+    getrlimit(RLIMIT_AS, &space);
+    getrlimit(RLIMIT_DATA, &data);
+    return MIN(space.rlim_cur, data.rlim_cur);
+}
+
+bool pw_admit(PwComm *comm, uint64_t bytes, GError **error) {
+    const uint64_t own[] = {(uint64_t)pw_comm_node(comm), bytes};
+    g_autoptr(GPtrArray) all = pw_comm_allgather(comm, own, sizeof own);
+    const double program = (double)pw_program_bytes(pw_comm_size(comm));
+    double on_node = 0, divisible = 0;
+    for (guint rank = 0; rank < all->len; rank++) {
+        const uint64_t *other = g_bytes_get_data(all->pdata[rank], NULL);
+        on_node += other[0] == own[0] ? (double)other[1] : 0;
+        divisible += (double)other[1] - program;
+    }
+    uint64_t node = node_bytes(), process = process_bytes();
+    if (bytes <= process && on_node <= (double)node)
+        return true;
+    uint64_t each = MIN(process, node / (uint64_t)pw_comm_node_size(comm));
+    double ranks = ceil(SLACK * divisible /
+                        fmax((double)each - (double)pw_program_bytes(2), (double)each / 8));
+    g_autofree char *needed = g_format_size(bytes);
+    g_autofree char *granted = g_format_size(each);
+    return pw_bad_input(error,
+                        "the model will not fit in memory: rank %d needs %s and has %s; it would "
+                        "fit on %.0f ranks with that much each",
+                        pw_comm_rank(comm), needed, granted, fmax(ranks, pw_comm_size(comm) + 1));
+}

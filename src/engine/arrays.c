@@ -1,0 +1,213 @@
+/* The state as named arrays. */
+#include "engine/parts.h"
+#include "engine/state.h"
+
+typedef struct {
+    PwStateArray base;
+    /* Most arrays are plain memory over a region. */
+    void *values;
+    PwRegion region;
+    bool in_place; /* whether it may be set there */
+    void *own_values;
+    PwProjection *projection; /* of weights and kernels */
+} Array;
+
+typedef struct {
+    PwEngine *engine;
+    GPtrArray *arrays;
+    int sheet, projection;
+    char *prefix;
+} Listing;
+
+static void free_array(void *data) {
+    Array *array = data;
+    g_free(array->base.path);
+    pw_region_clear(&array->base.owned);
+    pw_region_clear(&array->base.held);
+    pw_region_clear(&array->region);
+    g_free(array->own_values);
+    g_free(array);
+}
+
+static Array *add_array(const Listing *listing, const char *name, PwArrayRole role,
+                        PwElement element, const PwFrame *frame, const PwRegion *owned,
+                        const PwRegion *held, void *values) {
+    Array *array = g_new0(Array, 1);
+    array->base = (PwStateArray){
+        .path =
+            g_strconcat(role == PW_ARRAY_RESUME ? "resume/" : "", listing->prefix, "/", name, NULL),
+        .role = role,
+        .element = element,
+        .frame = frame,
+        .sheet = listing->sheet,
+        .projection = listing->projection,
+    };
+    pw_region_add_all(&array->base.owned, owned);
+    pw_region_add_all(&array->base.held, held);
+    pw_region_add_all(&array->region, held);
+    array->values = values;
+    array->in_place = role != PW_ARRAY_DERIVED;
+    g_ptr_array_add(listing->arrays, array);
+    return array;
+}
+
+static void add_over_sheet(const Listing *listing, const char *name, PwArrayRole role,
+                           float *values) {
+    const PwEngine *engine = listing->engine;
+    const PwSheet *sheet = engine->nodes[listing->sheet].sheet;
+    add_array(listing, name, role, PW_FLOAT32, &sheet->frame, &engine->share->owned[listing->sheet],
+              &sheet->units, values);
+}
+
+/* A later function's state is numbered where an earlier one has taken its name. */
+static void list_sheet(const Listing *listing) {
+    const PwSheet *sheet = listing->engine->nodes[listing->sheet].sheet;
+    g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
+    g_hash_table_add(taken, "activity");
+    add_over_sheet(listing, "activity", PW_ARRAY_ACTIVITY, sheet->activity);
+    for (int i = 0; i < sheet->n_stages; i++) {
+        const PwStage *stage = &sheet->stages[i];
+        for (int k = 0; k < PW_MAX_STATE && stage->state[k]; k++) {
+            const char *plain = stage->type->state[k];
+            g_autofree char *name = g_hash_table_add(taken, (void *)plain)
+                                        ? g_strdup(plain)
+                                        : g_strdup_printf("%s_%d", plain, i + 1);
+            add_over_sheet(listing, name,
+                           k < stage->type->shown ? PW_ARRAY_ADAPTED : PW_ARRAY_RESUME,
+                           stage->state[k]);
+        }
+    }
+}
+
+static void set_square(Array *array, int side) {
+    array->base.n_depth = 2;
+    array->base.depth[0] = array->base.depth[1] = side;
+}
+
+/* One square that every rank has. */
+static Array *add_square(const Listing *listing, const char *name, PwArrayRole role, int side,
+                         void *values) {
+    PwRect cell = {0, 0, 1, 1};
+    PwRegion held = {&cell, 1}, owned = {&cell, pw_comm_rank(listing->engine->comm) == 0};
+    Array *array = add_array(listing, name, role, PW_FLOAT32, NULL, &owned, &held, values);
+    set_square(array, side);
+    return array;
+}
+
+static void add_mask(const Listing *listing, int half) {
+    const PwEngine *engine = listing->engine;
+    PwFields fields = {.shape = engine->model->projections[listing->projection].shape,
+                       .half = half};
+    g_auto(PwFootprint) footprint = pw_footprint_new(&fields);
+    size_t side = 2 * (size_t)half + 1;
+    float *mask = g_new(float, side *side), *cell = mask;
+    for (size_t i = 0; i < side; i++)
+        for (int j = -half; j <= half; j++)
+            *cell++ = ABS(j) <= footprint.reach[i] ? 1 : 0;
+    add_square(listing, "mask", PW_ARRAY_DERIVED, (int)side, mask)->own_values = mask;
+}
+
+static void add_matrix(const Listing *listing, const char *name, PwActivity *matrix) {
+    const PwEngine *engine = listing->engine;
+    int from = engine->model->projections[listing->projection].from;
+    Array *array =
+        add_array(listing, name, PW_ARRAY_RESUME, PW_FLOAT32, &engine->nodes[from].sheet->frame,
+                  &engine->share->owned[from], &engine->share->held[from], matrix->dense);
+    pw_region_clear(&array->region);
+    pw_region_add(&array->region, matrix->window);
+    array->in_place = matrix->users == 1 && matrix != engine->nodes[from].silence;
+}
+
+static void list_weights(const Listing *listing, const PwConnection *connection) {
+    const PwFrame *frame = &listing->engine->nodes[listing->sheet].sheet->frame;
+    const PwHolding holding = connection->projection->ops->holding(connection->projection);
+    const PwRegion *units = holding.units;
+    const PwUnitValues values = holding.values;
+    const int side = 2 * connection->half + 1;
+    Array *centre = add_array(listing, "centre", PW_ARRAY_DERIVED, PW_INT32, frame, units, units,
+                              values.centre);
+    centre->base.n_depth = 1;
+    centre->base.depth[0] = 2;
+    add_mask(listing, connection->half);
+    if (holding.kernel) {
+        add_square(listing, "weights", PW_ARRAY_KERNEL, side, NULL)->projection =
+            connection->projection;
+        return;
+    }
+    Array *weights =
+        add_array(listing, "weights", PW_ARRAY_WEIGHTS, PW_FLOAT32, frame, units, units, NULL);
+    weights->projection = connection->projection;
+    set_square(weights, side);
+    weights->base.scale =
+        &add_array(listing, "scale", PW_ARRAY_RESUME, PW_FLOAT32, frame, units, units, values.scale)
+             ->base;
+    add_array(listing, "sum", PW_ARRAY_RESUME, PW_FLOAT64, frame, units, units, values.sum);
+    if (values.trace)
+        add_array(listing, "trace", PW_ARRAY_RESUME, PW_FLOAT32, frame, units, units, values.trace);
+}
+
+static void list_connection(const Listing *listing) {
+    const PwConnection *connection = &listing->engine->connections[listing->projection];
+    add_over_sheet(listing, "activity", PW_ARRAY_ACTIVITY, connection->activity);
+    list_weights(listing, connection);
+    add_matrix(listing, "delivered", connection->last);
+    int number = 0;
+    for (const GList *link = connection->flying.head; link; link = link->next) {
+        g_autofree char *name = g_strdup_printf("in_flight_%d", number++);
+        add_matrix(listing, name, link->data);
+    }
+}
+
+GPtrArray *pw_engine_arrays(PwEngine *engine) {
+    const PwModel *model = engine->model;
+    GPtrArray *arrays = g_ptr_array_new_with_free_func(free_array);
+    for (int i = 0; i < model->n_sheets; i++) {
+        g_autofree char *prefix = g_strconcat("sheets/", model->sheets[i].name, NULL);
+        list_sheet(&(Listing){engine, arrays, i, -1, prefix});
+    }
+    for (int i = 0; i < model->n_projections; i++) {
+        const PwProjectionSpec *spec = &model->projections[i];
+        g_autofree char *prefix =
+            g_strconcat("projections/", model->sheets[spec->to].name, "/", spec->name, NULL);
+        list_connection(&(Listing){engine, arrays, spec->to, i, prefix});
+    }
+    return arrays;
+}
+
+size_t pw_state_array_unit_bytes(const PwStateArray *array) {
+    static const size_t sizes[] = {
+        [PW_FLOAT32] = 4, [PW_FLOAT64] = 8, [PW_INT32] = 4, [PW_UINT8] = 1};
+    size_t bytes = sizes[array->element];
+    for (int i = 0; i < array->n_depth; i++)
+        bytes *= (size_t)array->depth[i];
+    return bytes;
+}
+
+bool pw_state_array_get(const PwStateArray *base, PwRect rect, void *values, GError **error) {
+    const Array *array = (const Array *)base;
+    if (base->role == PW_ARRAY_WEIGHTS)
+        return array->projection->ops->read(array->projection, rect, values, error);
+    const void *from = base->role == PW_ARRAY_KERNEL
+                           ? array->projection->ops->holding(array->projection).kernel
+                           : array->values;
+    pw_region_read(&array->region, from, rect, values, pw_state_array_unit_bytes(base));
+    return true;
+}
+
+bool pw_state_array_set(const PwStateArray *base, PwRect rect, const void *values, GError **error) {
+    const Array *array = (const Array *)base;
+    if (base->role == PW_ARRAY_WEIGHTS)
+        return array->projection->ops->write(array->projection, rect, values, error);
+    if (base->role == PW_ARRAY_KERNEL)
+        return array->projection->ops->write_kernel(array->projection, values, error);
+    if (!array->in_place)
+        return pw_fail(error, "%s cannot be set", base->path);
+    pw_region_write(&array->region, array->values, rect, values, pw_state_array_unit_bytes(base));
+    return true;
+}
+
+void pw_engine_arrays_changed(PwEngine *engine) {
+    for (int i = 0; i < engine->model->n_sheets; i++)
+        for (guint k = 0; k < engine->nodes[i].matrices->len; k++)
+            engine->host.kernel.index(engine->nodes[i].matrices->pdata[k]);
+}

@@ -1,0 +1,246 @@
+/* A connection: the matrices in flight to one projection, and when their responses are computed. */
+#include "engine/parts.h"
+#include "parallel/proxy.h"
+
+static const PwProjectionSpec *spec_of(const PwEngine *engine, int index) {
+    return &engine->model->projections[index];
+}
+
+static size_t count_units(const PwEngine *engine, int index) {
+    return engine->nodes[spec_of(engine, index)->to].sheet->count;
+}
+
+static void blame(PwEngine *engine, int index, GError *error) {
+    if (!error)
+        return;
+    const PwProjectionSpec *spec = spec_of(engine, index);
+    g_autofree char *name =
+        g_strdup_printf("%s of sheet %s", spec->name, engine->model->sheets[spec->to].name);
+    pw_engine_blame(engine, error, "projection", name);
+}
+
+static PwProjection *new_projection(PwEngine *engine, const PwBlueprint *blueprint, int index,
+                                    GError **error) {
+    PwProjectionPlan plan = blueprint->plans[index];
+    plan.home = &engine->host;
+    plan.blank = engine->options.blank_weights;
+    PwProxyPlan where = {engine->comm, engine->options.spans, engine->options.placement,
+                         blueprint->owners[index],
+                         &engine->share->owned[spec_of(engine, index)->from]};
+    PwProjection *projection = pw_proxy_new(&where, &plan, &engine->share->weights[index], error);
+    if (!projection && error && (*error)->code == PW_ERROR_FAILED)
+        g_prefix_error(error, "%s: %s: ", spec_of(engine, index)->where, plan.name);
+    return projection;
+}
+
+bool pw_connection_build(PwEngine *engine, const PwBlueprint *blueprint, int index,
+                         GError **error) {
+    const PwProjectionSpec *spec = spec_of(engine, index);
+    PwConnection *connection = &engine->connections[index];
+    if (engine->original) {
+        const PwConnection *original = &engine->original->connections[index];
+        connection->projection = original->projection->ops->clone(original->projection, error);
+        connection->half = original->half;
+        connection->n = original->n;
+    } else {
+        connection->projection = new_projection(engine, blueprint, index, error);
+        connection->half = blueprint->plans[index].fields.half;
+        connection->n = pw_fields_n(&blueprint->plans[index].fields);
+    }
+    if (spec->modulator >= 0)
+        engine->connections[spec->modulator].signals = true;
+    if (spec->teacher >= 0)
+        engine->connections[spec->teacher].signals = true;
+    connection->last = engine->nodes[spec->from].silence;
+    connection->last->users++;
+    size_t count = count_units(engine, index);
+    return connection->projection && (connection->activity = PW_NEW(float, count, error)) &&
+           (connection->early_activity = PW_NEW(float, count, error)) &&
+           (spec->modulator < 0 || (connection->modulation = PW_NEW(float, count, error)));
+}
+
+void pw_connection_clear(PwConnection *connection) {
+    pw_projection_free(connection->projection);
+    g_queue_clear(&connection->flying);
+    g_free(connection->activity);
+    g_free(connection->early_activity);
+    g_free(connection->modulation);
+}
+
+void pw_connection_zero(PwEngine *engine, int index) {
+    PwConnection *connection = &engine->connections[index];
+    memset(connection->activity, 0, count_units(engine, index) * sizeof(float));
+    connection->standing = PW_CURRENT;
+}
+
+void pw_connection_send(PwEngine *engine, int index, PwActivity *matrix) {
+    matrix->users++;
+    g_queue_push_tail(&engine->connections[index].flying, matrix);
+}
+
+static void take_first(PwConnection *connection) {
+    connection->last->users--;
+    connection->last = g_queue_pop_head(&connection->flying);
+}
+
+void pw_connection_rest(PwEngine *engine, int index) {
+    PwConnection *connection = &engine->connections[index];
+    pw_connection_send(engine, index, engine->nodes[spec_of(engine, index)->from].silence);
+    while (connection->flying.length)
+        take_first(connection);
+    pw_connection_zero(engine, index);
+}
+
+static bool evaluate_delivery(PwEngine *engine, int index, PwTime time, PwDelivery *delivery,
+                              GError **error) {
+    const PwProjectionSpec *spec = spec_of(engine, index);
+    pw_engine_set_t(engine, time);
+    bool evaluated =
+        pw_moment_value(engine->moment, spec->strength, time, &delivery->strength, error) &&
+        pw_moment_component(engine->moment, &spec->response, time, delivery->parameters, error);
+    pw_engine_set_t(engine, engine->now);
+    return evaluated;
+}
+
+void pw_connection_deliver(PwEngine *engine, int index) {
+    PwConnection *connection = &engine->connections[index];
+    take_first(connection);
+    connection->standing = connection->early ? PW_RUNNING : PW_OWED;
+    if (connection->early) {
+        float *old = connection->activity;
+        connection->activity = connection->early_activity;
+        connection->early_activity = old;
+        connection->delivery = connection->early_delivery;
+        connection->early = false;
+    } else {
+        evaluate_delivery(engine, index, engine->now, &connection->delivery,
+                          pw_engine_errors(engine));
+    }
+}
+
+/* Inhibition can only lower a unit, and cannot matter to one that is silent without it. A sheet
+ * that does not settle learns at once, and would first need the rest. */
+static bool can_prune(const PwEngine *engine, int index, double strength) {
+    const PwProjectionSpec *spec = spec_of(engine, index);
+    const PwResponseClass *response = (const PwResponseClass *)spec->response.type;
+    return !engine->options.no_pruning && strength < 0 && engine->nodes[spec->to].can_prune &&
+           engine->timeline->sheets[spec->to].settle > 0 && engine->probe != spec->to &&
+           spec->combine == PW_COMBINE_ADD && spec->modulator < 0 &&
+           !engine->connections[index].signals && response->kind == PW_RESPONSE_DOT &&
+           !response->from_largest;
+}
+
+bool pw_connection_is_pruned(const PwEngine *engine, int index) {
+    const PwConnection *connection = &engine->connections[index];
+    return connection->standing == PW_OWED && engine->timeline->connections[index].delivered &&
+           can_prune(engine, index, connection->delivery.strength);
+}
+
+static bool may_start_early(const PwEngine *engine, int index, PwTime due) {
+    const PwProjectionSpec *spec = spec_of(engine, index);
+    const PwConnection *connection = &engine->connections[index];
+    const PwSheetClock *dest = &engine->timeline->sheets[spec->to];
+    if (engine->options.no_early || spec->modulator >= 0 || connection->flying.length != 1 ||
+        connection->standing != PW_CURRENT || due > engine->until ||
+        due >= pw_engine_next_change(engine))
+        return false;
+    /* What is delivered in time for learning is seldom read. */
+    if (!engine->options.no_pruning && dest->settle > 0 && dest->activations >= dest->settle)
+        return false;
+    bool changes = engine->plastic && (spec->learning.type || spec->norm != PW_NORM_NONE);
+    return !changes || !pw_timeline_may_learn_before(engine->timeline, spec->to, due);
+}
+
+void pw_connection_start_early(PwEngine *engine, int index) {
+    PwConnection *connection = &engine->connections[index];
+    PwTime due = engine->now + spec_of(engine, index)->delay;
+    PwDelivery *delivery = &connection->early_delivery;
+    /* An expression that fails now will fail again when it is due. */
+    if (connection->early || !may_start_early(engine, index, due) ||
+        !evaluate_delivery(engine, index, due, delivery, NULL) ||
+        can_prune(engine, index, delivery->strength))
+        return;
+    PwActivation request = {.source = g_queue_peek_head(&connection->flying),
+                            .strength = (float)delivery->strength,
+                            .parameters = delivery->parameters,
+                            .out = connection->early_activity};
+    connection->projection->ops->start_activate(connection->projection, &request);
+    connection->early = true;
+}
+
+void pw_connection_drop_early(PwEngine *engine, int index) {
+    PwConnection *connection = &engine->connections[index];
+    if (connection->early)
+        connection->projection->ops->finish_activate(connection->projection, NULL);
+    connection->early = false;
+}
+
+static void find_modulation(PwEngine *engine, int index) {
+    const PwProjectionSpec *spec = spec_of(engine, index);
+    const float *signal = engine->connections[spec->modulator].activity;
+    float *factors = engine->connections[index].modulation;
+    double constant = 1;
+    pw_moment_value(engine->moment, spec->modulation_constant, engine->now, &constant,
+                    pw_engine_errors(engine));
+    for (size_t unit = 0, count = count_units(engine, index); unit < count; unit++) {
+        float factor = (float)constant + signal[unit];
+        factors[unit] = factor < 0 ? 0 : factor;
+    }
+}
+
+void pw_connection_start(PwEngine *engine, int index, const uint8_t *wanted) {
+    PwConnection *connection = &engine->connections[index];
+    if (connection->standing != PW_OWED)
+        return;
+    if (connection->modulation)
+        find_modulation(engine, index);
+    PwActivation request = {.source = connection->last,
+                            .strength = (float)connection->delivery.strength,
+                            .parameters = connection->delivery.parameters,
+                            .modulation = connection->modulation,
+                            .wanted = wanted,
+                            .out = connection->activity};
+    connection->projection->ops->start_activate(connection->projection, &request);
+    connection->standing = PW_RUNNING;
+}
+
+void pw_connection_finish(PwEngine *engine, int index, bool partly) {
+    PwConnection *connection = &engine->connections[index];
+    if (connection->standing != PW_RUNNING)
+        return;
+    GError *error = NULL;
+    connection->projection->ops->finish_activate(connection->projection, &error);
+    blame(engine, index, error);
+    connection->standing = partly ? PW_OWED : PW_CURRENT;
+}
+
+static bool takes_lessons(const PwProjectionSpec *spec) {
+    return !spec->shared && (spec->learning.type || spec->norm != PW_NORM_NONE);
+}
+
+void pw_connection_start_learn(PwEngine *engine, int index) {
+    const PwProjectionSpec *spec = spec_of(engine, index);
+    PwConnection *connection = &engine->connections[index];
+    const PwNode *dest = &engine->nodes[spec->to];
+    if (!takes_lessons(spec))
+        return;
+    if (spec->learning.type)
+        pw_moment_learning(engine->moment, spec, connection->n, engine->now, connection->rule,
+                           pw_engine_errors(engine));
+    PwLesson lesson = {.source = connection->last,
+                       .parameters = connection->rule,
+                       .activity = dest->sheet->activity,
+                       .teaching =
+                           spec->teacher >= 0 ? engine->connections[spec->teacher].activity : NULL,
+                       .live = dest->sheet->live,
+                       .changed = dest->marks};
+    connection->projection->ops->start_learn(connection->projection, &lesson);
+}
+
+void pw_connection_finish_learn(PwEngine *engine, int index) {
+    PwProjection *projection = engine->connections[index].projection;
+    GError *error = NULL;
+    if (takes_lessons(spec_of(engine, index)))
+        projection->ops->finish_learn(projection, &error);
+    blame(engine, index, error);
+}

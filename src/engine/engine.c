@@ -1,0 +1,214 @@
+/* Making, copying and reading an engine. */
+#include "engine/admission.h"
+#include "engine/parts.h"
+#include "parallel/threads.h"
+
+enum { MOST_THREADS = 1024 };
+
+static PwEngine *allocate(PwModel *model, PwComm *comm, const PwEngineOptions *options,
+                          PwTime time) {
+    PwEngine *engine = g_new(PwEngine, 1);
+    *engine = (PwEngine){
+        .model = pw_model_ref(model),
+        .comm = comm,
+        .options = *options,
+        .nodes = g_new0(PwNode, model->n_sheets),
+        .connections = g_new0(PwConnection, model->n_projections),
+        .sending = g_new0(PwActivity *, model->n_sheets),
+        .timeline = pw_timeline_new(model),
+        .moment = pw_moment_new(model, time),
+        .probe = -1,
+    };
+    engine->options.kernel = engine->options.devices = NULL; /* the caller's, and not kept */
+    return engine;
+}
+
+static bool build_parts(PwEngine *engine, const PwBlueprint *blueprint, GError **error) {
+    const PwModel *model = engine->model;
+    /* First, as it is collective. */
+    if (engine->options.placement == PW_PLACEMENT_SPLIT && pw_comm_size(engine->comm) > 1 &&
+        !(engine->exchange = pw_exchange_new(engine->comm, model->n_sheets, engine->share->owned,
+                                             engine->share->held, engine->options.spans, error)))
+        return false;
+    for (int i = 0; i < model->n_sheets; i++)
+        if (!pw_node_build(engine, i, error))
+            return false;
+    for (int i = 0; i < model->n_projections; i++)
+        if (!pw_connection_build(engine, blueprint, i, error))
+            return false;
+    return true;
+}
+
+/* Each projection alone, and then each group. */
+static void normalise_first(PwEngine *engine) {
+    for (int i = 0; i < engine->model->n_projections; i++) {
+        const PwProjectionSpec *spec = &engine->model->projections[i];
+        const PwNode *dest = &engine->nodes[spec->to];
+        if (!spec->shared)
+            pw_normalise(&engine->connections[i].projection, 1, spec->norm, NULL, dest->sums,
+                         dest->sheet->count);
+    }
+    for (int i = 0; i < engine->model->n_sheets; i++)
+        pw_node_normalise(engine, i, NULL);
+}
+
+static PwBlueprint *plan(PwEngine *engine, const PwEngineOptions *options, GError **error) {
+    PwKernel kernel;
+    if (engine->options.threads < 1 || engine->options.threads > MOST_THREADS) {
+        pw_bad_input(error, "the number of threads must be from 1 to %d", MOST_THREADS);
+        return NULL;
+    }
+    if (options->devices) {
+        pw_bad_input(error, "this build of Pinwheel has no devices");
+        return NULL;
+    }
+    if (!pw_kernel_choose(options->kernel, &kernel, error))
+        return NULL;
+    engine->host = pw_host_home(&kernel, engine->options.threads);
+    g_autoptr(PwBlueprint) blueprint =
+        pw_blueprint_new(engine->model, pw_comm_size(engine->comm), options->placement, error);
+    if (!blueprint || !(engine->share = pw_share_new(blueprint, pw_comm_rank(engine->comm), error)))
+        return NULL;
+    engine->horizon = blueprint->rhythm->horizon;
+    return g_steal_pointer(&blueprint);
+}
+
+PwEngine *pw_engine_new(PwModel *model, PwComm *comm, const PwEngineOptions *options,
+                        GError **error) {
+    g_autoptr(PwEngine) engine = allocate(model, comm, options, 0);
+    int threads = pw_default_threads(comm);
+    engine->options.threads = options->threads ? options->threads : threads;
+    engine->plastic = true;
+    g_autoptr(PwBlueprint) blueprint = plan(engine, options, &engine->failure);
+    if (!pw_engine_agree(engine, error))
+        return NULL;
+    pw_admit(comm, pw_share_forecast(blueprint, engine->share).memory_bytes, &engine->failure);
+    if (!pw_engine_agree(engine, error))
+        return NULL;
+    if (build_parts(engine, blueprint, &engine->failure)) {
+        normalise_first(engine);
+        pw_engine_enter(engine, 0);
+    }
+    return pw_engine_agree(engine, error) ? g_steal_pointer(&engine) : NULL;
+}
+
+PwEngine *pw_engine_copy(PwEngine *engine, GError **error) {
+    if (!pw_engine_is_sound(engine, error))
+        return NULL;
+    PwTime time = pw_engine_time(engine->original ? engine->original : engine);
+    g_autoptr(PwEngine) copy = allocate(engine->model, engine->comm, &engine->options, time);
+    copy->original = engine;
+    copy->share = engine->share;
+    copy->host = engine->host;
+    copy->horizon = engine->horizon;
+    if (build_parts(copy, NULL, &copy->failure))
+        pw_engine_enter(copy, time);
+    return pw_engine_agree(copy, error) ? g_steal_pointer(&copy) : NULL;
+}
+
+void pw_engine_rest(PwEngine *copy) {
+    copy->now = 0;
+    pw_timeline_rest(copy->timeline, 0);
+    for (int i = 0; i < copy->model->n_sheets; i++) {
+        const PwNode *node = &copy->nodes[i];
+        memset(node->sheet->activity, 0, node->sheet->count * sizeof(float));
+        for (int stage = 0; stage < node->sheet->n_stages; stage++)
+            node->periods[stage] = PW_NO_PERIOD;
+    }
+    for (int i = 0; i < copy->model->n_projections; i++)
+        pw_connection_rest(copy, i);
+}
+
+void pw_engine_free(PwEngine *engine) {
+    if (!engine)
+        return;
+    for (int i = 0; i < engine->model->n_projections; i++)
+        pw_connection_clear(&engine->connections[i]);
+    for (int i = 0; i < engine->model->n_sheets; i++)
+        pw_node_clear(&engine->nodes[i]);
+    if (!engine->original)
+        pw_share_free(engine->share);
+    pw_exchange_free(engine->exchange);
+    pw_timeline_free(engine->timeline);
+    pw_moment_free(engine->moment);
+    pw_model_unref(engine->model);
+    g_clear_error(&engine->failure);
+    g_free(engine->nodes);
+    g_free(engine->connections);
+    g_free(engine->sending);
+    g_free(engine);
+}
+
+void pw_engine_set_plastic(PwEngine *engine, bool plastic) {
+    engine->plastic = plastic;
+}
+
+void pw_engine_set_feed(PwEngine *engine, int sheet, PwFeed feed) {
+    engine->nodes[sheet].feed = feed;
+}
+
+PwModel *pw_engine_model(const PwEngine *engine) {
+    return engine->model;
+}
+
+PwComm *pw_engine_comm(const PwEngine *engine) {
+    return engine->comm;
+}
+
+PwSpans *pw_engine_spans(const PwEngine *engine) {
+    return engine->options.spans;
+}
+
+PwTime pw_engine_time(const PwEngine *engine) {
+    return engine->now;
+}
+
+int pw_engine_threads(const PwEngine *engine) {
+    return engine->options.threads;
+}
+
+const char *pw_engine_kernel(const PwEngine *engine) {
+    return engine->host.kernel.name;
+}
+
+static PwHolding all_holdings(const PwEngine *engine) {
+    PwHolding all = {0};
+    for (int i = 0; i < engine->model->n_projections; i++) {
+        const PwProjection *projection = engine->connections[i].projection;
+        PwHolding holding = projection->ops->holding(projection);
+        all.weight_bytes += holding.weight_bytes;
+        all.bytes_touched += holding.bytes_touched;
+    }
+    return all;
+}
+
+uint64_t pw_engine_weight_bytes(const PwEngine *engine) {
+    return all_holdings(engine).weight_bytes;
+}
+
+uint64_t pw_engine_bytes_touched(const PwEngine *engine) {
+    return all_holdings(engine).bytes_touched;
+}
+
+const PwRegion *pw_engine_units(const PwEngine *engine, int sheet) {
+    return &engine->nodes[sheet].sheet->units;
+}
+
+const float *pw_engine_activity(const PwEngine *engine, int sheet) {
+    return engine->nodes[sheet].sheet->activity;
+}
+
+void pw_engine_gather(PwEngine *engine, int sheet, const void *local, size_t size, void *whole) {
+    const PwSheet *own = engine->nodes[sheet].sheet;
+    if (!engine->exchange) {
+        memcpy(whole, local, own->count * size);
+        return;
+    }
+    g_autoptr(GPtrArray) parts = pw_comm_allgather(engine->comm, local, own->count * size);
+    for (int rank = 0; rank < (int)parts->len; rank++) {
+        g_auto(PwRegion) blocks = {0};
+        pw_partition_blocks(&own->frame, (int)parts->len, rank, &blocks);
+        pw_region_read(&blocks, g_bytes_get_data(parts->pdata[rank], NULL),
+                       pw_frame_rect(&own->frame), whole, size);
+    }
+}

@@ -1,0 +1,174 @@
+#include "engine/blueprint.h"
+#include "parallel/exchange.h"
+
+enum { MOST_RANKS = 1 << 16 };
+
+/* The program, its libraries and the buffers for saving, alone and with MPI started, as measured
+ * with Debian 12's packages. */
+static const uint64_t SOLO_BYTES = 32000000, MPI_BYTES = 42000000;
+/* A rank with fewer connections than this spends much of an iteration on messages. */
+static const uint64_t CONNECTIONS_PER_RANK = 4000000;
+static const size_t UNITS_PER_RANK = 256;
+
+uint64_t pw_program_bytes(int ranks) {
+    return ranks > 1 ? MPI_BYTES : SOLO_BYTES;
+}
+
+/* Tiles differ in outline by how the source's edges crop them. */
+static uint64_t distinct_lines(const PwFields *fields, const PwRegion *units,
+                               const PwTally *tally) {
+    if (!pw_fields_are_aligned(fields) || !units->count)
+        return tally->lines;
+    const PwRect box = pw_region_bounds(units);
+    const int margin = fields->periodic ? 0 : fields->half;
+    int rows = MAX(0, margin - box.row) + MAX(0, box.row + box.rows + margin - fields->dest.rows);
+    int cols = MAX(0, margin - box.col) + MAX(0, box.col + box.cols + margin - fields->dest.cols);
+    double outlines = (double)(rows + 2 * PW_TILE_SIDE) * (cols + 2 * PW_TILE_SIDE) / PW_LANES;
+    double tiles = (double)pw_region_cells(units) / PW_LANES;
+    return (uint64_t)((double)tally->lines * fmin(1, outlines / tiles));
+}
+
+static void add_projection(const PwBlueprint *blueprint, const PwShare *share, int index,
+                           PwRankForecast *rank) {
+    PwProjectionPlan plan = blueprint->plans[index];
+    plan.plastic = blueprint->becomes_plastic[index];
+    const PwTally *tally = &share->tallies[index];
+    uint64_t distinct = distinct_lines(&plan.fields, &share->weights[index], tally);
+    uint64_t weight_bytes =
+        (pw_plan_is_uniform(&plan) ? distinct : tally->lines) * PW_LANES * sizeof(float);
+    size_t unit_bytes = sizeof(PwCell) + sizeof(float) + sizeof(double) +
+                        (sizeof(PwTile) + sizeof(PwUpdate)) / PW_LANES;
+    rank->connections += tally->connections;
+    rank->weight_bytes += weight_bytes;
+    rank->memory_bytes +=
+        weight_bytes + unit_bytes * pw_region_cells(&share->weights[index]) +
+        2 * sizeof(float) * pw_region_cells(&share->units[blueprint->model->projections[index].to]);
+    if (pw_fields_are_aligned(&plan.fields))
+        rank->memory_bytes += distinct * sizeof(uint16_t);
+}
+
+static uint64_t sheet_bytes(const PwBlueprint *blueprint, const PwShare *share, int index) {
+    /* Activity, position, a sum and marks for each unit, and some state for each function. */
+    size_t unit_bytes = 24 + 12 * (size_t)blueprint->model->sheets[index].n_transfers;
+    /* The values, and the index of those that are active. */
+    size_t cell_bytes = 8 * (size_t)blueprint->rhythm->matrices[index];
+    return unit_bytes * pw_region_cells(&share->units[index]) +
+           cell_bytes * pw_rect_cells(pw_region_bounds(&share->held[index]));
+}
+
+static void add_halos(const PwBlueprint *blueprint, const PwShare *share, PwRankForecast *rank) {
+    const PwModel *model = blueprint->model;
+    g_autofree uint64_t *bytes = g_new0(uint64_t, model->n_sheets);
+    g_autoptr(GHashTable) neighbours = g_hash_table_new(NULL, NULL);
+    for (int i = 0; i < model->n_sheets; i++) {
+        g_autoptr(GHashTable) owners = g_hash_table_new(NULL, NULL);
+        /* The rank's own blocks come first. */
+        for (int k = share->owned[i].count; k < share->held[i].count; k++) {
+            pw_partition_owners(&model->sheets[i].frame, blueprint->ranks, share->held[i].rects[k],
+                                owners);
+            bytes[i] += pw_rect_cells(share->held[i].rects[k]) * sizeof(float);
+        }
+        bytes[i] += (uint64_t)g_hash_table_size(owners) * PW_EXCHANGE_HEADER_BYTES;
+        rank->memory_bytes += 2 * bytes[i];
+        GHashTableIter iter;
+        void *owner;
+        for (g_hash_table_iter_init(&iter, owners); g_hash_table_iter_next(&iter, &owner, NULL);)
+            g_hash_table_add(neighbours, owner);
+    }
+    rank->neighbours = (int)g_hash_table_size(neighbours);
+    GHashTableIter iter;
+    void *set;
+    for (g_hash_table_iter_init(&iter, blueprint->rhythm->senders);
+         g_hash_table_iter_next(&iter, &set, NULL);) {
+        const bool *sends = g_bytes_get_data(set, NULL);
+        uint64_t together = 0;
+        for (int i = 0; i < model->n_sheets; i++)
+            together += sends[i] ? bytes[i] : 0;
+        rank->bytes_received = MAX(rank->bytes_received, together);
+    }
+}
+
+static void add_broadcasts(const PwBlueprint *blueprint, const PwShare *share,
+                           PwRankForecast *rank) {
+    const PwModel *model = blueprint->model;
+    g_autoptr(GHashTable) neighbours = g_hash_table_new(NULL, NULL);
+    for (int i = 0; i < model->n_projections; i++)
+        if (blueprint->owners[i] != share->rank) {
+            rank->bytes_received +=
+                pw_region_cells(&share->units[model->projections[i].to]) * sizeof(float);
+            g_hash_table_add(neighbours, GINT_TO_POINTER(blueprint->owners[i]));
+        }
+    rank->neighbours = (int)g_hash_table_size(neighbours);
+}
+
+PwRankForecast pw_share_forecast(const PwBlueprint *blueprint, const PwShare *share) {
+    PwRankForecast rank = {.memory_bytes = pw_program_bytes(blueprint->ranks)};
+    for (int i = 0; i < share->n_projections; i++)
+        add_projection(blueprint, share, i, &rank);
+    for (int i = 0; i < share->n_sheets; i++)
+        rank.memory_bytes += sheet_bytes(blueprint, share, i);
+    if (blueprint->placement == PW_PLACEMENT_WHOLE)
+        add_broadcasts(blueprint, share, &rank);
+    else
+        add_halos(blueprint, share, &rank);
+    return rank;
+}
+
+/* The largest power of two that leaves each rank enough to do. */
+static int recommend(const PwModel *model, PwPlacement placement, uint64_t connections) {
+    uint64_t most = 0;
+    for (int i = 0; i < model->n_projections; i++) {
+        const PwProjectionSpec *spec = &model->projections[i];
+        if (placement == PW_PLACEMENT_WHOLE)
+            most += spec->group == i;
+        else
+            most = MAX(most, pw_rect_cells(pw_frame_rect(&model->sheets[spec->to].frame)) /
+                                 UNITS_PER_RANK);
+    }
+    most = MIN(most, connections / CONNECTIONS_PER_RANK);
+    int ranks = 1;
+    while (ranks < MOST_RANKS && 2 * (uint64_t)ranks <= most)
+        ranks *= 2;
+    return ranks;
+}
+
+PwForecast *pw_forecast_new(const PwModel *model, int ranks, PwPlacement placement,
+                            GError **error) {
+    if (ranks < 1 || ranks > MOST_RANKS) {
+        pw_bad_input(error, "the number of ranks must be from 1 to %d, not %d", MOST_RANKS, ranks);
+        return NULL;
+    }
+    g_autoptr(PwBlueprint) blueprint = pw_blueprint_new(model, ranks, placement, error);
+    if (!blueprint)
+        return NULL;
+    g_autoptr(PwForecast) forecast = g_new(PwForecast, 1);
+    *forecast = (PwForecast){.projection_connections = g_new0(uint64_t, model->n_projections),
+                             .n_ranks = ranks,
+                             .ranks = g_new0(PwRankForecast, ranks),
+                             .supersteps_per_unit_time = blueprint->rhythm->instants_per_unit};
+    PwRankForecast *worst = &forecast->worst;
+    for (int i = 0; i < ranks; i++) {
+        g_autoptr(PwShare) share = pw_share_new(blueprint, i, error);
+        if (!share)
+            return NULL;
+        for (int k = 0; k < model->n_projections; k++)
+            forecast->projection_connections[k] += share->tallies[k].connections;
+        PwRankForecast rank = forecast->ranks[i] = pw_share_forecast(blueprint, share);
+        forecast->connections += rank.connections;
+        worst->connections = MAX(worst->connections, rank.connections);
+        worst->weight_bytes = MAX(worst->weight_bytes, rank.weight_bytes);
+        worst->memory_bytes = MAX(worst->memory_bytes, rank.memory_bytes);
+        worst->bytes_received = MAX(worst->bytes_received, rank.bytes_received);
+        worst->neighbours = MAX(worst->neighbours, rank.neighbours);
+    }
+    forecast->recommended_ranks = recommend(model, placement, forecast->connections);
+    return g_steal_pointer(&forecast);
+}
+
+void pw_forecast_free(PwForecast *forecast) {
+    if (!forecast)
+        return;
+    g_free(forecast->projection_connections);
+    g_free(forecast->ranks);
+    g_free(forecast);
+}

@@ -1,0 +1,166 @@
+/* The inside of the engine, for its own files. */
+#ifndef PW_ENGINE_PARTS_H
+#define PW_ENGINE_PARTS_H
+
+#include "engine/blueprint.h"
+#include "engine/engine.h"
+#include "engine/timeline.h"
+#include "parallel/exchange.h"
+#include "sheet/sheet.h"
+
+/* The period of an activation, before there has been one. */
+#define PW_NO_PERIOD (-1)
+
+/* A sheet, with what the engine keeps for it. */
+typedef struct {
+    PwSheet *sheet;
+    const char *name;
+    int first, end; /* the connections into it */
+    int *order;     /* of those that combine, as the sheet takes them */
+    PwTerm *terms;
+    int n_terms;
+    bool can_prune;   /* its terms only add, and its first function can tell who is sensitive */
+    int64_t *periods; /* for each stage, that of the last activation */
+    uint8_t *marks;
+    double *sums;
+    PwFeed feed;
+
+    GPtrArray *matrices; /* PwActivity: all that it has had need of, to use again */
+    PwActivity *silence;
+} PwNode;
+
+/* A projection's activity need not be computed when its matrix is delivered, only by the time that
+ * somebody reads it or the weights change. Often nobody reads it, or only for some units. */
+typedef enum {
+    PW_CURRENT,
+    PW_OWED,    /* `activity` is not, or not all, the response to `last` */
+    PW_RUNNING, /* that response has been started */
+} PwStanding;
+
+/* What a response takes from the time of its delivery. */
+typedef struct {
+    double strength, parameters[PW_MAX_PARAMETERS];
+} PwDelivery;
+
+typedef struct {
+    PwProjection *projection;
+    int half;
+    double n;
+    bool signals; /* it modulates or teaches another */
+
+    GQueue flying;    /* PwActivity, in the order of the timeline's times */
+    PwActivity *last; /* delivered */
+    float *activity;
+    PwStanding standing;
+    PwDelivery delivery;
+    float *modulation;
+    double rule[PW_MAX_PARAMETERS];
+
+    bool early; /* the response to the first in flight has been started */
+    float *early_activity;
+    PwDelivery early_delivery;
+} PwConnection;
+
+struct PwEngine {
+    PwModel *model;
+    PwComm *comm;
+    PwEngineOptions options;
+    const PwEngine *original; /* of a copy, which uses its share and its homes */
+    PwShare *share;
+    PwHome host;
+    PwTime horizon;
+
+    PwNode *nodes;
+    PwConnection *connections;
+    PwExchange *exchange; /* or NULL */
+    PwActivity **sending; /* for each sheet */
+
+    PwTimeline *timeline;
+    PwTime now;
+    PwMoment *moment;
+    size_t next_change;
+    bool plastic;
+
+    /* Of the run under way. */
+    PwTime until;
+    PwTime promised; /* by when all activity that was never computed has been zeroed */
+    int probe;       /* the sheet whose combined input is wanted, or -1 */
+    GError *failure; /* this rank's first */
+    bool broken;
+};
+
+/* Where to report an error. A rank that fails goes on with the others until they all know, so only
+ * its first error is kept. */
+static inline GError **pw_engine_errors(PwEngine *engine) {
+    return engine->failure ? NULL : &engine->failure;
+}
+
+/* Keeps an error as above, if there is one, saying whose it was and when. */
+void pw_engine_blame(PwEngine *engine, GError *error, const char *what, const char *name);
+/* Shares the failure, if any rank has one, and then breaks the engine. Collective. */
+bool pw_engine_agree(PwEngine *engine, GError **error);
+/* Refuses a broken engine. */
+bool pw_engine_is_sound(const PwEngine *engine, GError **error);
+
+/* Sets `t`, unless this is a copy. */
+static inline void pw_engine_set_t(PwEngine *engine, PwTime time) {
+    if (!engine->original)
+        engine->moment->t = pw_time_to_double(time);
+}
+
+/* The next time that the schedule changes something, or PW_TIME_NEVER. */
+static inline PwTime pw_engine_next_change(const PwEngine *engine) {
+    bool more = !engine->original && engine->next_change < engine->model->n_changes;
+    return more ? engine->model->change_times[engine->next_change] : PW_TIME_NEVER;
+}
+
+/* ---- node.c ---- */
+
+bool pw_node_build(PwEngine *engine, int index, GError **error);
+void pw_node_clear(PwNode *node);
+/* A matrix that nobody uses, holding anything. */
+PwActivity *pw_node_spare_matrix(PwEngine *engine, int index);
+void pw_node_draw_mask(PwEngine *engine, int index);
+/* Gets the transfer functions and the terms ready for an activation. */
+void pw_node_prepare(PwEngine *engine, int index);
+/* Marks the units for which the connections that are still owed matter. */
+void pw_node_find_sensitive(PwEngine *engine, int index);
+void pw_node_activate(PwEngine *engine, int index);
+/* Normalises a sheet's groups, for the marked units or all. */
+void pw_node_normalise(PwEngine *engine, int index, const uint8_t *marked);
+
+/* ---- connection.c ---- */
+
+bool pw_connection_build(PwEngine *engine, const PwBlueprint *blueprint, int index, GError **error);
+void pw_connection_clear(PwConnection *connection);
+/* Nothing in flight, nothing delivered and no activity. */
+void pw_connection_rest(PwEngine *engine, int index);
+void pw_connection_zero(PwEngine *engine, int index);
+void pw_connection_send(PwEngine *engine, int index, PwActivity *matrix);
+void pw_connection_deliver(PwEngine *engine, int index);
+/* Whether only some units will want the response that has just been delivered. */
+bool pw_connection_is_pruned(const PwEngine *engine, int index);
+/* Starts the response to the matrix just sent, if nothing can change it before it is due. */
+void pw_connection_start_early(PwEngine *engine, int index);
+void pw_connection_drop_early(PwEngine *engine, int index);
+/* Starts the response if it is owed, for the wanted units or all. After a finish with `partly` it
+ * is still owed. */
+void pw_connection_start(PwEngine *engine, int index, const uint8_t *wanted);
+void pw_connection_finish(PwEngine *engine, int index, bool partly);
+void pw_connection_start_learn(PwEngine *engine, int index);
+void pw_connection_finish_learn(PwEngine *engine, int index);
+
+/* ---- superstep.c ---- */
+
+void pw_superstep(PwEngine *engine, PwTime now);
+/* Computes every response that is owed. */
+void pw_engine_settle_debts(PwEngine *engine);
+
+/* ---- schedule.c ---- */
+
+/* Takes up the parameters of that time, with their radii, masks and settling. */
+void pw_engine_enter(PwEngine *engine, PwTime time);
+/* Applies each scheduled change up to and including that time. */
+void pw_engine_follow_schedule(PwEngine *engine, PwTime time);
+
+#endif

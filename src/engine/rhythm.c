@@ -1,0 +1,150 @@
+#include "engine/rhythm.h"
+
+#include "engine/moment.h"
+#include "engine/timeline.h"
+
+enum { PERIODS_TRIED = 4 };
+/* Instants times the model's parts, for all trials together: a fraction of a second. */
+static const double MOST_WORK = 2e7;
+static const PwTime FAR_HORIZON = INT64_C(1000000000000000000);
+
+typedef struct {
+    const PwModel *model;
+    PwRhythm *rhythm;
+    PwTime *periods; /* for each sheet, the longest of the inputs that reach it, or 0 */
+    double work;
+} Trials;
+
+static PwTime *find_periods(const PwModel *model) {
+    PwTime *periods = g_new0(PwTime, model->n_sheets);
+    for (int i = 0; i < model->n_sheets; i++)
+        periods[i] = model->sheets[i].input ? model->sheets[i].period : 0;
+    for (bool spreading = true; spreading;) {
+        spreading = false;
+        for (int i = 0; i < model->n_projections; i++) {
+            const PwProjectionSpec *spec = &model->projections[i];
+            spreading |= periods[spec->from] > periods[spec->to];
+            periods[spec->to] = MAX(periods[spec->to], periods[spec->from]);
+        }
+    }
+    return periods;
+}
+
+/* A path enters each sheet once, after at most an iteration's wait for its source to send. */
+static PwTime find_horizon(const PwModel *model) {
+    double period = 0, horizon = 0;
+    for (int i = 0; i < model->n_sheets; i++)
+        if (model->sheets[i].input) {
+            period = fmax(period, (double)model->sheets[i].period);
+            horizon = fmax(horizon, (double)model->sheets[i].phase);
+        }
+    for (int i = 0; i < model->n_projections; i++)
+        horizon += (double)model->projections[i].delay + (model->projections[i].skip ? period : 0);
+    return (PwTime)fmin(horizon + PERIODS_TRIED * period, (double)FAR_HORIZON);
+}
+
+static bool refuse_overrun(const Trials *trials, int sheet, int settle, PwTime from,
+                           GError **error) {
+    const PwSheetSpec *spec = &trials->model->sheets[sheet];
+    g_autofree char *period = pw_time_text(trials->periods[sheet]);
+    g_autofree char *time = pw_time_text(from);
+    g_autofree char *when = from ? g_strdup_printf("from time %s, ", time) : g_strdup("");
+    return pw_bad_input(error,
+                        "%s: %ssettling overruns the input period: %s does not get %d turns to "
+                        "activate and one to learn within %s; lower `settle`, shorten the delays "
+                        "of its lateral projections (it needs one), or lengthen the period",
+                        pw_expr_where(spec->settle), when, spec->name, settle, period);
+}
+
+static void note_instant(const Trials *trials, const PwTimeline *timeline, double *deliveries) {
+    const PwModel *model = trials->model;
+    PwRhythm *rhythm = trials->rhythm;
+    bool *sends = g_new(bool, model->n_sheets);
+    for (int i = 0; i < model->n_sheets; i++)
+        sends[i] = timeline->sheets[i].sends;
+    g_hash_table_add(rhythm->senders,
+                     g_bytes_new_take(sends, (size_t)model->n_sheets * sizeof *sends));
+    for (int i = 0; i < model->n_projections; i++) {
+        int *matrices = &rhythm->matrices[model->projections[i].from];
+        /* Beside those in flight: the last one delivered, and the silent one. */
+        *matrices = MAX(*matrices, (int)timeline->connections[i].due->len + 2);
+        deliveries[i] += timeline->connections[i].delivered;
+    }
+}
+
+static bool try_timeline(Trials *trials, PwTimeline *timeline, PwTime from, GError **error) {
+    const PwModel *model = trials->model;
+    PwRhythm *rhythm = trials->rhythm;
+    g_autofree PwTime *began = g_new0(PwTime, model->n_sheets);
+    g_autofree double *deliveries = g_new0(double, model->n_projections + 1);
+    PwPace pace = {0};
+    double instants = 0;
+    PwTime now = 0;
+    for (; trials->work < MOST_WORK && (now = pw_timeline_next(timeline)) <= rhythm->horizon;
+         instants++) {
+        for (int i = 0; i < model->n_sheets; i++)
+            if (timeline->sheets[i].activations && now - began[i] >= trials->periods[i])
+                return refuse_overrun(trials, i, timeline->sheets[i].settle, from, error);
+        if (!pw_pace_count(&pace, now, error)) {
+            g_prefix_error(error, "%s: ", model->sheets[0].where);
+            return false;
+        }
+        pw_timeline_step(timeline, now);
+        for (int i = 0; i < model->n_sheets; i++)
+            if (timeline->sheets[i].activates && timeline->sheets[i].activations == 1)
+                began[i] = now;
+        note_instant(trials, timeline, deliveries);
+        trials->work += 32 + model->n_sheets + model->n_projections;
+    }
+    double units = pw_time_to_double(MAX(1, MIN(now, rhythm->horizon)));
+    rhythm->instants_per_unit = fmax(rhythm->instants_per_unit, instants / units);
+    for (int i = 0; i < model->n_projections; i++)
+        rhythm->deliveries[i] = fmax(rhythm->deliveries[i], deliveries[i] / units);
+    return true;
+}
+
+static GHashTable *new_bytes_set(void) {
+    return g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+}
+
+static bool try_schedule(Trials *trials, GError **error) {
+    const PwModel *model = trials->model;
+    g_autoptr(GHashTable) tried = new_bytes_set();
+    g_autofree int *settles = g_new(int, model->n_sheets);
+    for (size_t change = 0; change <= model->n_changes; change++) {
+        PwTime from = change ? model->change_times[change - 1] : 0;
+        g_autoptr(PwMoment) moment = pw_moment_new(model, from);
+        for (int i = 0; i < model->n_sheets; i++)
+            if (!pw_moment_settle(moment, &model->sheets[i], &settles[i], error))
+                return false;
+        if (!g_hash_table_add(tried,
+                              g_bytes_new(settles, (size_t)model->n_sheets * sizeof *settles)))
+            continue;
+        g_autoptr(PwTimeline) timeline = pw_timeline_new(model);
+        for (int i = 0; i < model->n_sheets; i++)
+            timeline->sheets[i].settle = settles[i];
+        if (!try_timeline(trials, timeline, from, error))
+            return false;
+    }
+    return true;
+}
+
+PwRhythm *pw_rhythm_new(const PwModel *model, GError **error) {
+    g_autoptr(PwRhythm) rhythm = g_new(PwRhythm, 1);
+    *rhythm = (PwRhythm){.horizon = find_horizon(model),
+                         .deliveries = g_new0(double, model->n_projections),
+                         .matrices = g_new0(int, model->n_sheets),
+                         .senders = new_bytes_set()};
+    g_autofree PwTime *periods = find_periods(model);
+    Trials trials = {model, rhythm, periods, 0};
+    return try_schedule(&trials, error) ? g_steal_pointer(&rhythm) : NULL;
+}
+
+void pw_rhythm_free(PwRhythm *rhythm) {
+    if (!rhythm)
+        return;
+    g_free(rhythm->deliveries);
+    g_free(rhythm->matrices);
+    g_hash_table_unref(rhythm->senders);
+    g_free(rhythm);
+}

@@ -1,0 +1,21 @@
+/* What a model's timing comes to, found by running its timeline alone for a few input periods. */
+#ifndef PW_ENGINE_RHYTHM_H
+#define PW_ENGINE_RHYTHM_H
+
+#include "model/description.h"
+
+typedef struct {
+    PwTime horizon; /* by which every sheet that ever activates has done so */
+    double instants_per_unit;
+    double *deliveries;  /* for each projection, in a unit of time */
+    int *matrices;       /* for each sheet, how many of its matrices are kept at once */
+    GHashTable *senders; /* GBytes with a bool for each sheet: the sets that send together */
+} PwRhythm;
+
+/* Refuses a model whose settling, at any point of its schedule, overruns its input period, and one
+ * with too many instants. */
+PwRhythm *pw_rhythm_new(const PwModel *model, GError **error);
+void pw_rhythm_free(PwRhythm *rhythm);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwRhythm, pw_rhythm_free)
+
+#endif

@@ -1,0 +1,110 @@
+/* The event loop, and how a failure or a wish to stop on one rank reaches all. */
+#include "engine/parts.h"
+
+enum { FAILED = 1, STOP = 2 };
+
+void pw_engine_blame(PwEngine *engine, GError *error, const char *what, const char *name) {
+    g_autofree char *time = pw_time_text(engine->now);
+    g_propagate_prefixed_error(pw_engine_errors(engine), error, "%s %s at time %s: ", what, name,
+                               time);
+}
+
+bool pw_engine_agree(PwEngine *engine, GError **error) {
+    if (pw_comm_agree(engine->comm, g_steal_pointer(&engine->failure), error))
+        return true;
+    engine->broken = true;
+    return false;
+}
+
+bool pw_engine_is_sound(const PwEngine *engine, GError **error) {
+    return !engine->broken || pw_fail(error, "the simulation has failed, and cannot go on");
+}
+
+/* The barrier is one small reduction of flags. It is awaited a superstep after it was started, by
+ * when it has long been done. */
+typedef struct {
+    PwPending *pending;
+    uint32_t flags;
+} Barrier;
+
+static uint32_t pass_barrier(PwEngine *engine, Barrier *barrier, uint32_t own) {
+    if (pw_comm_size(engine->comm) == 1)
+        return own;
+    double start = pw_clock();
+    pw_pending_wait(barrier->pending);
+    uint32_t all = barrier->flags;
+    barrier->flags = own;
+    pw_pending_or(barrier->pending, &barrier->flags);
+    pw_spans_close(engine->options.spans, PW_SPAN_WAIT, "barrier", start, 0);
+    return all;
+}
+
+/* Returns whether the observer wants to stop. */
+static bool observe(PwEngine *engine, const PwObserver *observer) {
+    for (int i = 0; observer->activated && i < engine->model->n_sheets; i++)
+        if (engine->timeline->sheets[i].activates)
+            observer->activated(observer->data, engine, i, engine->now, pw_engine_errors(engine));
+    return observer->poll && observer->poll(observer->data, engine->now);
+}
+
+/* Returns whether it stopped at the probed sheet's activation. */
+static bool run_instants(PwEngine *engine, const PwObserver *observer) {
+    Barrier barrier = {pw_pending_new(engine->comm), 0};
+    PwPace pace = {0};
+    bool probed = false;
+    for (PwTime now; !probed && (now = pw_timeline_next(engine->timeline)) <= engine->until;) {
+        pw_engine_follow_schedule(engine, now);
+        if (engine->broken || !pw_pace_count(&pace, now, pw_engine_errors(engine)))
+            break;
+        pw_superstep(engine, now);
+        bool stop = observer && observe(engine, observer);
+        uint32_t flags =
+            pass_barrier(engine, &barrier, (engine->failure ? FAILED : 0) | (stop ? STOP : 0));
+        if (flags & FAILED)
+            break;
+        if (flags & STOP) {
+            PwTime whole =
+                (MAX(now, engine->promised) + PW_TIME_UNIT - 1) / PW_TIME_UNIT * PW_TIME_UNIT;
+            engine->until = MIN(engine->until, whole);
+        }
+        probed = engine->probe >= 0 && engine->timeline->sheets[engine->probe].activates;
+    }
+    pw_pending_free(barrier.pending);
+    for (int i = 0; i < engine->model->n_projections; i++)
+        pw_connection_drop_early(engine, i);
+    return probed;
+}
+
+bool pw_engine_run(PwEngine *engine, PwTime until, const PwObserver *observer, GError **error) {
+    if (!pw_engine_is_sound(engine, error))
+        return false;
+    if (until < engine->now) {
+        g_autofree char *now = pw_time_text(engine->now);
+        g_autofree char *then = pw_time_text(until);
+        return pw_bad_input(error, "cannot run until %s: the time is already %s", then, now);
+    }
+    engine->until = until;
+    run_instants(engine, observer);
+    if (!pw_engine_agree(engine, error))
+        return false;
+    pw_engine_follow_schedule(engine, engine->until);
+    engine->now = engine->until;
+    pw_engine_set_t(engine, engine->now);
+    if (engine->original)
+        return true;
+    if (!engine->broken)
+        pw_engine_settle_debts(engine);
+    return pw_engine_agree(engine, error);
+}
+
+bool pw_engine_run_to_input(PwEngine *copy, int sheet, GError **error) {
+    if (!pw_engine_is_sound(copy, error))
+        return false;
+    copy->until = copy->now + copy->horizon;
+    copy->probe = sheet;
+    bool probed = run_instants(copy, NULL);
+    copy->probe = -1;
+    return pw_engine_agree(copy, error) &&
+           (probed ||
+            pw_bad_input(error, "no input ever reaches sheet %s", copy->nodes[sheet].name));
+}

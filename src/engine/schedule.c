@@ -1,0 +1,69 @@
+/* Changes of parameters while a model runs. */
+#include "engine/parts.h"
+
+static void shrink(PwEngine *engine, int index) {
+    const PwProjectionSpec *spec = &engine->model->projections[index];
+    PwConnection *connection = &engine->connections[index];
+    PwFields fields;
+    if (!pw_moment_fields(engine->moment, engine->model, index, &fields,
+                          pw_engine_errors(engine)) ||
+        fields.half >= connection->half)
+        return;
+    pw_connection_start(engine, index, NULL);
+    pw_connection_finish(engine, index, false);
+    connection->half = fields.half;
+    connection->n = pw_fields_n(&fields);
+    const PwNode *dest = &engine->nodes[spec->to];
+    if (connection->projection->ops->shrink(connection->projection, fields.half,
+                                            pw_engine_errors(engine)) &&
+        !spec->shared)
+        pw_normalise(&connection->projection, 1, spec->norm, NULL, dest->sums, dest->sheet->count);
+}
+
+void pw_engine_enter(PwEngine *engine, PwTime time) {
+    const PwModel *model = engine->model;
+    pw_moment_free(engine->moment);
+    engine->moment = pw_moment_new(model, time);
+    for (engine->next_change = 0; engine->next_change < model->n_changes &&
+                                  model->change_times[engine->next_change] <= time;)
+        engine->next_change++;
+    for (int i = 0; i < model->n_sheets; i++) {
+        pw_moment_settle(engine->moment, &model->sheets[i], &engine->timeline->sheets[i].settle,
+                         pw_engine_errors(engine));
+        pw_node_draw_mask(engine, i);
+    }
+    for (int i = 0; i < model->n_projections; i++)
+        shrink(engine, i);
+}
+
+void pw_engine_follow_schedule(PwEngine *engine, PwTime time) {
+    while (pw_engine_next_change(engine) <= time) {
+        pw_engine_enter(engine, pw_engine_next_change(engine));
+        /* A rank that failed to shrink has weights that it must not go on with. */
+        if (!pw_engine_agree(engine, &engine->failure))
+            return;
+    }
+}
+
+static bool check_branch(const PwEngine *engine, const PwModel *model, GError **error) {
+    g_autoptr(PwRhythm) rhythm = pw_rhythm_new(model, error);
+    g_autoptr(PwMoment) moment = pw_moment_new(model, engine->now);
+    for (int i = 0; rhythm && i < model->n_projections; i++) {
+        PwFields fields;
+        if (!pw_moment_fields(moment, model, i, &fields, error))
+            return false;
+        if (fields.half > engine->connections[i].half)
+            return pw_bad_input(error, "%s: a radius may not grow",
+                                pw_expr_where(model->projections[i].radius));
+    }
+    return rhythm;
+}
+
+bool pw_engine_set_model(PwEngine *engine, PwModel *model, GError **error) {
+    if (!pw_engine_is_sound(engine, error) || !check_branch(engine, model, error))
+        return false;
+    g_autoptr(PwModel) old = engine->model;
+    engine->timeline->model = engine->model = pw_model_ref(model);
+    pw_engine_enter(engine, engine->now);
+    return pw_engine_agree(engine, error);
+}

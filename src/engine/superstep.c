@@ -1,0 +1,161 @@
+/* One simulated instant. In each phase, every projection is started before any is awaited. All
+ * decisions rest on the timeline and the parameters, so every rank takes the same ones. */
+#include "engine/parts.h"
+#include "parallel/proxy.h"
+
+static void finish_all(PwEngine *engine, bool partly) {
+    for (int i = 0; i < engine->model->n_projections; i++)
+        pw_connection_finish(engine, i, partly);
+}
+
+void pw_engine_settle_debts(PwEngine *engine) {
+    for (int i = 0; i < engine->model->n_projections; i++)
+        pw_connection_start(engine, i, NULL);
+    finish_all(engine, false);
+}
+
+/* Whether the projections of a sheet that is about to learn will be zeroed before the run ends, so
+ * that nobody can ever see their activity. If so, the run must go on at least that far. */
+static bool ends_unseen(PwEngine *engine, int sheet) {
+    if (engine->options.no_pruning)
+        return false;
+    if (engine->original)
+        return true;
+    PwTime zeroed = pw_timeline_next_delivery(engine->timeline, sheet);
+    if (zeroed > engine->until || zeroed >= pw_engine_next_change(engine))
+        return false;
+    engine->promised = MAX(engine->promised, zeroed);
+    return true;
+}
+
+static void deliver(PwEngine *engine, int sheet) {
+    const PwSheetClock *clock = &engine->timeline->sheets[sheet];
+    const PwNode *node = &engine->nodes[sheet];
+    bool unseen = !clock->activates && ends_unseen(engine, sheet);
+    for (int i = node->first; i < node->end; i++) {
+        PwConnection *connection = &engine->connections[i];
+        if (engine->timeline->connections[i].delivered)
+            pw_connection_deliver(engine, i);
+        else if (clock->zeroed)
+            pw_connection_zero(engine, i);
+        if (unseen && connection->standing == PW_OWED && !connection->signals)
+            connection->standing = PW_CURRENT;
+        bool waits =
+            connection->modulation || (clock->activates && pw_connection_is_pruned(engine, i));
+        if (!waits)
+            pw_connection_start(engine, i, NULL);
+    }
+}
+
+static void respond(PwEngine *engine) {
+    const PwModel *model = engine->model;
+    for (int i = 0; i < model->n_sheets; i++)
+        if (engine->timeline->sheets[i].activates || engine->timeline->sheets[i].learns)
+            deliver(engine, i);
+    finish_all(engine, false);
+    for (int i = 0; i < model->n_projections; i++)
+        if (engine->connections[i].modulation)
+            pw_connection_start(engine, i, NULL);
+    finish_all(engine, false);
+}
+
+/* What is still owed to a sheet that activates is the inhibition that was held back. */
+static void start_inhibition(PwEngine *engine, int sheet) {
+    const PwNode *node = &engine->nodes[sheet];
+    double start = pw_clock();
+    bool owed = false;
+    for (int i = node->first; i < node->end; i++)
+        owed |= engine->connections[i].standing == PW_OWED;
+    pw_node_prepare(engine, sheet);
+    if (owed)
+        pw_node_find_sensitive(engine, sheet);
+    pw_spans_close(engine->options.spans, PW_SPAN_COMPUTE, node->name, start, 0);
+    for (int i = node->first; i < node->end; i++)
+        pw_connection_start(engine, i, node->marks);
+}
+
+static void make_matrix(PwEngine *engine, int index) {
+    const PwSheet *sheet = engine->nodes[index].sheet;
+    PwActivity *matrix = engine->sending[index] = pw_node_spare_matrix(engine, index);
+    if (sheet->count != pw_rect_cells(matrix->window))
+        memset(matrix->dense, 0, pw_rect_cells(matrix->window) * sizeof(float));
+    pw_region_read(&sheet->units, sheet->activity, matrix->window, matrix->dense, sizeof(float));
+    engine->host.kernel.index(matrix);
+}
+
+static void activate(PwEngine *engine) {
+    const PwSheetClock *clocks = engine->timeline->sheets;
+    for (int i = 0; i < engine->model->n_sheets; i++)
+        if (clocks[i].activates)
+            start_inhibition(engine, i);
+    finish_all(engine, true);
+    for (int i = 0; i < engine->model->n_sheets; i++) {
+        engine->sending[i] = NULL;
+        if (!clocks[i].activates)
+            continue;
+        double start = pw_clock();
+        pw_node_activate(engine, i);
+        if (clocks[i].sends)
+            make_matrix(engine, i);
+        pw_spans_close(engine->options.spans, PW_SPAN_COMPUTE, engine->nodes[i].name, start, 0);
+    }
+}
+
+static void learn(PwEngine *engine) {
+    const PwModel *model = engine->model;
+    const PwSheetClock *clocks = engine->timeline->sheets;
+    for (int i = 0; i < model->n_sheets; i++)
+        if (clocks[i].learns)
+            pw_sheet_mark_active(engine->nodes[i].sheet, engine->nodes[i].marks);
+    for (int i = 0; i < model->n_projections; i++)
+        if (clocks[model->projections[i].to].learns)
+            pw_connection_start_learn(engine, i);
+    for (int i = 0; i < model->n_projections; i++)
+        if (clocks[model->projections[i].to].learns)
+            pw_connection_finish_learn(engine, i);
+    for (int i = 0; i < model->n_sheets; i++)
+        if (clocks[i].learns) {
+            double start = pw_clock();
+            pw_node_normalise(engine, i, engine->nodes[i].marks);
+            pw_spans_close(engine->options.spans, PW_SPAN_COMPUTE, engine->nodes[i].name, start, 0);
+        }
+}
+
+static void start_early(PwEngine *engine) {
+    for (int i = 0; i < engine->model->n_projections; i++) {
+        const PwActivity *matrix = engine->sending[engine->model->projections[i].from];
+        if (engine->timeline->connections[i].sent &&
+            (!matrix->incomplete || pw_proxy_has_interior(engine->connections[i].projection)))
+            pw_connection_start_early(engine, i);
+    }
+}
+
+static void end_exchange(PwEngine *engine) {
+    pw_exchange_end(engine->exchange, engine->sending);
+    double start = pw_clock();
+    for (int i = 0; i < engine->model->n_sheets; i++)
+        if (engine->sending[i] && !engine->sending[i]->indexed)
+            engine->host.kernel.index(engine->sending[i]);
+    pw_spans_close(engine->options.spans, PW_SPAN_EXCHANGE, "index", start, 0);
+}
+
+void pw_superstep(PwEngine *engine, PwTime now) {
+    engine->now = now;
+    pw_engine_set_t(engine, now);
+    pw_timeline_step(engine->timeline, now);
+    respond(engine);
+    activate(engine);
+    for (int i = 0; i < engine->model->n_projections; i++)
+        if (engine->timeline->connections[i].sent)
+            pw_connection_send(engine, i, engine->sending[engine->model->projections[i].from]);
+    /* Learning, and whatever reads this rank's cells alone, go on while the messages fly. */
+    if (engine->exchange)
+        pw_exchange_begin(engine->exchange, engine->sending);
+    if (engine->plastic)
+        learn(engine);
+    start_early(engine);
+    if (engine->exchange) {
+        end_exchange(engine);
+        start_early(engine);
+    }
+}

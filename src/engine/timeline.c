@@ -1,0 +1,138 @@
+#include "engine/timeline.h"
+
+enum { INSTANTS_IN_SIGHT = 64 };
+
+PwTimeline *pw_timeline_new(const PwModel *model) {
+    PwTimeline *timeline = g_new(PwTimeline, 1);
+    *timeline = (PwTimeline){model, g_new0(PwSheetClock, model->n_sheets),
+                             g_new0(PwConnectionClock, model->n_projections)};
+    for (int i = 0; i < model->n_projections; i++)
+        timeline->connections[i].due = g_array_new(FALSE, FALSE, sizeof(PwTime));
+    pw_timeline_rest(timeline, 0);
+    return timeline;
+}
+
+PwTimeline *pw_timeline_copy(const PwTimeline *timeline) {
+    const PwModel *model = timeline->model;
+    PwTimeline *copy = g_new(PwTimeline, 1);
+    *copy = (PwTimeline){
+        model, g_memdup2(timeline->sheets, (size_t)model->n_sheets * sizeof(PwSheetClock)),
+        g_new0(PwConnectionClock, model->n_projections)};
+    for (int i = 0; i < model->n_projections; i++)
+        copy->connections[i].due = g_array_copy(timeline->connections[i].due);
+    return copy;
+}
+
+void pw_timeline_free(PwTimeline *timeline) {
+    if (!timeline)
+        return;
+    for (int i = 0; i < timeline->model->n_projections; i++)
+        g_array_unref(timeline->connections[i].due);
+    g_free(timeline->sheets);
+    g_free(timeline->connections);
+    g_free(timeline);
+}
+
+void pw_timeline_rest(PwTimeline *timeline, PwTime time) {
+    const PwModel *model = timeline->model;
+    for (int i = 0; i < model->n_sheets; i++) {
+        const PwSheetSpec *spec = &model->sheets[i];
+        PwTime next = spec->input ? spec->phase : PW_TIME_NEVER;
+        if (time > 0 && next <= time)
+            next += ((time - next) / spec->period + 1) * spec->period;
+        timeline->sheets[i] =
+            (PwSheetClock){.settle = timeline->sheets[i].settle, .presentation = next};
+    }
+    for (int i = 0; i < model->n_projections; i++)
+        g_array_set_size(timeline->connections[i].due, 0);
+}
+
+static PwTime first_due(const PwConnectionClock *connection) {
+    return connection->due->len ? g_array_index(connection->due, PwTime, 0) : PW_TIME_NEVER;
+}
+
+PwTime pw_timeline_next(const PwTimeline *timeline) {
+    PwTime next = PW_TIME_NEVER;
+    for (int i = 0; i < timeline->model->n_sheets; i++)
+        next = MIN(next, timeline->sheets[i].presentation);
+    for (int i = 0; i < timeline->model->n_projections; i++)
+        next = MIN(next, first_due(&timeline->connections[i]));
+    return next;
+}
+
+static void take_turn(PwSheetClock *sheet) {
+    sheet->zeroed = sheet->over;
+    sheet->learns = sheet->activations >= sheet->settle;
+    sheet->activates = !sheet->learns || sheet->settle == 0;
+    sheet->over = !sheet->activates;
+    sheet->activations = sheet->learns ? 0 : sheet->activations + 1;
+}
+
+void pw_timeline_step(PwTimeline *timeline, PwTime now) {
+    const PwModel *model = timeline->model;
+    for (int i = 0; i < model->n_sheets; i++) {
+        PwSheetClock *sheet = &timeline->sheets[i];
+        sheet->zeroed = sheet->learns = sheet->sends = false;
+        sheet->activates = sheet->presentation == now;
+        if (sheet->activates)
+            sheet->presentation += model->sheets[i].period;
+    }
+    for (int i = 0; i < model->n_projections; i++) {
+        PwConnectionClock *connection = &timeline->connections[i];
+        PwSheetClock *dest = &timeline->sheets[model->projections[i].to];
+        connection->delivered = first_due(connection) == now;
+        if (connection->delivered)
+            g_array_remove_index(connection->due, 0);
+        if (connection->delivered && !dest->activates && !dest->learns)
+            take_turn(dest);
+    }
+    for (int i = 0; i < model->n_projections; i++) {
+        const PwProjectionSpec *spec = &model->projections[i];
+        PwConnectionClock *connection = &timeline->connections[i];
+        PwSheetClock *source = &timeline->sheets[spec->from];
+        /* Without settling, each activation is the first of an iteration. */
+        connection->sent = source->activates && MAX(source->activations, 1) > spec->skip;
+        if (connection->sent) {
+            PwTime due = now + spec->delay;
+            g_array_append_val(connection->due, due);
+            source->sends = true;
+        }
+    }
+}
+
+/* The first instant before `end` at which the sheet learns or, unless `learning`, takes any turn.
+ * `end` if there is none, and PW_TIME_NEVER if that is too far to see. */
+static PwTime look_ahead(const PwTimeline *timeline, int sheet, bool learning, PwTime end) {
+    if (pw_timeline_next(timeline) >= end)
+        return end;
+    g_autoptr(PwTimeline) ahead = pw_timeline_copy(timeline);
+    for (int i = 0; i < INSTANTS_IN_SIGHT; i++) {
+        PwTime now = pw_timeline_next(ahead);
+        if (now >= end)
+            return end;
+        pw_timeline_step(ahead, now);
+        if (ahead->sheets[sheet].learns || (!learning && ahead->sheets[sheet].activates))
+            return now;
+    }
+    return PW_TIME_NEVER;
+}
+
+PwTime pw_timeline_next_delivery(const PwTimeline *timeline, int sheet) {
+    return look_ahead(timeline, sheet, false, PW_TIME_NEVER);
+}
+
+bool pw_timeline_may_learn_before(const PwTimeline *timeline, int sheet, PwTime time) {
+    return look_ahead(timeline, sheet, true, time) != time;
+}
+
+bool pw_pace_count(PwPace *pace, PwTime now, GError **error) {
+    if (now / PW_TIME_UNIT != pace->unit)
+        *pace = (PwPace){now / PW_TIME_UNIT, 0};
+    if (++pace->instants <= PW_MAX_INSTANTS_PER_UNIT)
+        return true;
+    return pw_bad_input(error,
+                        "things happen at over %d different times between %" G_GINT64_FORMAT
+                        " and %" G_GINT64_FORMAT ", which is the limit: lengthen the shortest "
+                        "periods and delays, or make the delays in loops multiples of one step",
+                        PW_MAX_INSTANTS_PER_UNIT, pace->unit, pace->unit + 1);
+}

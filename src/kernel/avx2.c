@@ -1,0 +1,91 @@
+/* The kernel for AVX2 with FMA: a line is two registers. */
+#include "kernel/kernel.h"
+
+#ifdef __x86_64__
+#include <immintrin.h>
+
+static bool available(void) {
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+           __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
+}
+
+#ifdef __clang__
+#pragma clang attribute push(__attribute__((target("avx2,fma,bmi,bmi2,popcnt"))),                  \
+                             apply_to = function)
+#else
+#pragma GCC target("avx2,fma,bmi,bmi2,popcnt")
+#endif
+
+typedef struct {
+    __m256 low, high;
+} Lanes;
+
+static inline Lanes lanes_load(const float *from) {
+    return (Lanes){_mm256_loadu_ps(from), _mm256_loadu_ps(from + 8)};
+}
+
+static inline void lanes_store(float *to, Lanes a) {
+    _mm256_storeu_ps(to, a.low);
+    _mm256_storeu_ps(to + 8, a.high);
+}
+
+static inline Lanes lanes_all(float value) {
+    return (Lanes){_mm256_set1_ps(value), _mm256_set1_ps(value)};
+}
+
+static inline Lanes lanes_fma(Lanes a, Lanes b, Lanes c) {
+    return (Lanes){_mm256_fmadd_ps(a.low, b.low, c.low), _mm256_fmadd_ps(a.high, b.high, c.high)};
+}
+
+static inline Lanes lanes_add(Lanes a, Lanes b) {
+    return (Lanes){_mm256_add_ps(a.low, b.low), _mm256_add_ps(a.high, b.high)};
+}
+
+static inline Lanes lanes_sub(Lanes a, Lanes b) {
+    return (Lanes){_mm256_sub_ps(a.low, b.low), _mm256_sub_ps(a.high, b.high)};
+}
+
+static inline Lanes lanes_abs(Lanes a) {
+    const __m256 sign = _mm256_set1_ps(-0.0f);
+    return (Lanes){_mm256_andnot_ps(sign, a.low), _mm256_andnot_ps(sign, a.high)};
+}
+
+static inline Lanes lanes_flush(Lanes a) {
+    const __m256 tiny = _mm256_set1_ps(PW_TINY);
+    Lanes size = lanes_abs(a);
+    return (Lanes){_mm256_andnot_ps(_mm256_cmp_ps(size.low, tiny, _CMP_LT_OQ), a.low),
+                   _mm256_andnot_ps(_mm256_cmp_ps(size.high, tiny, _CMP_LT_OQ), a.high)};
+}
+
+/* A blend reads each lane's sign, so its own bit is shifted up there. */
+static inline Lanes lanes_select(uint16_t bits, Lanes a, Lanes b) {
+    __m256i all = _mm256_set1_epi16((short)bits);
+    __m256i low = _mm256_sllv_epi32(all, _mm256_setr_epi32(31, 30, 29, 28, 27, 26, 25, 24));
+    __m256i high = _mm256_sllv_epi32(all, _mm256_setr_epi32(23, 22, 21, 20, 19, 18, 17, 16));
+    return (Lanes){_mm256_blendv_ps(b.low, a.low, _mm256_castsi256_ps(low)),
+                   _mm256_blendv_ps(b.high, a.high, _mm256_castsi256_ps(high))};
+}
+
+static inline uint16_t lanes_nonzero(Lanes a) {
+    const __m256 zero = _mm256_setzero_ps();
+    return (uint16_t)(_mm256_movemask_ps(_mm256_cmp_ps(a.low, zero, _CMP_NEQ_UQ)) |
+                      _mm256_movemask_ps(_mm256_cmp_ps(a.high, zero, _CMP_NEQ_UQ)) << 8);
+}
+
+static inline void copy_lines(uint32_t *to, const int32_t *cols, uint32_t base) {
+    const __m256i bases = _mm256_set1_epi32((int)base);
+    for (size_t i = 0; i < PW_LANES; i += 8)
+        _mm256_storeu_si256(
+            (__m256i *)(to + i),
+            _mm256_add_epi32(_mm256_loadu_si256((const __m256i *)(cols + i)), bases));
+}
+
+#include "kernel/tuned.h"
+
+#ifdef __clang__
+#pragma clang attribute pop
+#endif
+
+const PwKernel pw_kernel_avx2 = {"avx2",   available, index_activity, dot,  convolve,
+                                 distance, add,       rewrite,        false};
+#endif

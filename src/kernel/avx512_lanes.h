@@ -1,0 +1,53 @@
+/* A line as one AVX-512 register. The tests also build this over SIMDe, to run it on any CPU. */
+#ifndef PW_KERNEL_AVX512_LANES_H
+#define PW_KERNEL_AVX512_LANES_H
+
+typedef __m512 Lanes;
+
+static inline Lanes lanes_load(const float *from) {
+    return _mm512_loadu_ps(from);
+}
+
+static inline void lanes_store(float *to, Lanes a) {
+    _mm512_storeu_ps(to, a);
+}
+
+static inline Lanes lanes_all(float value) {
+    return _mm512_set1_ps(value);
+}
+
+static inline Lanes lanes_fma(Lanes a, Lanes b, Lanes c) {
+    return _mm512_fmadd_ps(a, b, c);
+}
+
+static inline Lanes lanes_add(Lanes a, Lanes b) {
+    return _mm512_add_ps(a, b);
+}
+
+static inline Lanes lanes_sub(Lanes a, Lanes b) {
+    return _mm512_sub_ps(a, b);
+}
+
+static inline Lanes lanes_abs(Lanes a) {
+    return _mm512_abs_ps(a);
+}
+
+static inline Lanes lanes_select(uint16_t bits, Lanes a, Lanes b) {
+    return _mm512_mask_blend_ps(bits, b, a);
+}
+
+static inline Lanes lanes_flush(Lanes a) {
+    return lanes_select(_mm512_cmp_ps_mask(lanes_abs(a), lanes_all(PW_TINY), _CMP_LT_OQ),
+                        lanes_all(0), a);
+}
+
+static inline uint16_t lanes_nonzero(Lanes a) {
+    return _mm512_cmp_ps_mask(a, lanes_all(0), _CMP_NEQ_UQ);
+}
+
+static inline void copy_lines(uint32_t *to, const int32_t *cols, uint32_t base) {
+    _mm512_storeu_si512(to,
+                        _mm512_add_epi32(_mm512_loadu_si512(cols), _mm512_set1_epi32((int)base)));
+}
+
+#endif

@@ -1,0 +1,209 @@
+/* Weights in this process's memory, worked on by OpenMP threads. */
+#include "kernel/store.h"
+
+#include <cblas.h>
+#include <omp.h>
+#include <sys/mman.h>
+
+enum { LINE_BYTES = PW_LANES * sizeof(float) };
+/* With fewer lines than this to go through, waking threads costs more than they save. */
+static const double LINES_FOR_THREADS = 2000;
+
+typedef struct {
+    PwStore base;
+    const PwHome *home;
+    float *weights;
+    size_t mapped;
+    size_t all_lines; /* counting those of a uniform layout for every tile */
+    PwSpread spread;
+    void *spread_memory;
+    uint32_t *listed_lines; /* for every thread */
+    float *listed_values;
+} HostStore;
+
+static PwWorker worker_here(const HostStore *store, uint64_t *lines_read) {
+    size_t thread = (size_t)omp_get_thread_num(), start = thread * pw_list_room(store->base.layout);
+    return (PwWorker){(uint32_t)thread, (uint32_t)omp_get_num_threads(),
+                      store->listed_lines + start, store->listed_values + start, lines_read};
+}
+
+static float *lines_of(const HostStore *store, const PwTile *tile) {
+    return store->weights + (size_t)tile->line * PW_LANES;
+}
+
+static int threads_for(const HostStore *store, const PwActivity *source, bool dense) {
+    double active = dense ? 1 : source->count / (double)MAX(pw_rect_cells(source->window), 1);
+    return active * (double)store->all_lines < LINES_FOR_THREADS ? 1 : store->home->threads;
+}
+
+static void measure_tile(const HostStore *store, const PwTile *tile, const PwRespondJob *job) {
+    float scale[PW_LANES], sums[PW_LANES];
+    for (int lane = 0; lane < PW_LANES; lane++)
+        scale[lane] = pw_lane_is_used(tile, lane) ? job->scale[pw_lane_unit(tile, lane)] : 0;
+    store->home->kernel.distance(tile, lines_of(store, tile), job->source, scale, sums);
+    for (int lane = 0; lane < PW_LANES; lane++)
+        if (pw_lane_is_used(tile, lane))
+            job->out[pw_lane_unit(tile, lane)] = sqrtf(sums[lane]);
+}
+
+/* A tile that reads every cell of the window is a dense [cells][16] matrix. */
+static void multiply_tile(const HostStore *store, const PwTile *tile, const PwRespondJob *job) {
+    float sums[PW_LANES] = {0};
+    cblas_sgemv(CblasRowMajor, CblasTrans, (int)tile->outline->lines, PW_LANES, 1,
+                lines_of(store, tile), PW_LANES, job->source->dense, 1, 0, sums, 1);
+    pw_job_emit(job, tile->place, sums, PW_TILE_SIDE);
+}
+
+static void respond_share(const HostStore *store, const PwRespondJob *job, const PwWorker *worker) {
+    const PwLayout *layout = store->base.layout;
+    const PwKernel *kernel = &store->home->kernel;
+    bool library =
+        kernel->blas && store->all_lines == layout->n_tiles * pw_rect_cells(job->source->window);
+    if (job->distance || library) {
+        for (uint32_t i = pw_worker_first(worker); i < layout->n_tiles;
+             i = pw_worker_next(worker, i)) {
+            const PwTile *tile = &layout->tiles[i];
+            if (!pw_job_takes(job, tile->place, PW_TILE_SIDE))
+                continue;
+            (job->distance ? measure_tile : multiply_tile)(store, tile, job);
+            *worker->lines_read += tile->outline->lines;
+        }
+    } else if (store->spread.weights) {
+        kernel->convolve(layout, &store->spread, job, worker);
+    } else {
+        kernel->dot(layout, store->weights, job, worker);
+    }
+}
+
+static void start_respond(PwStore *base, const PwRespondJob *job) {
+    const HostStore *store = (HostStore *)base;
+    uint64_t lines_read = 0;
+#pragma omp parallel num_threads(threads_for(store, job->source, job->distance)) reduction(+ : lines_read)
+    {
+        PwWorker worker = worker_here(store, &lines_read);
+        respond_share(store, job, &worker);
+    }
+    base->lines_read += lines_read;
+}
+
+static void start_learn(PwStore *base, const PwLearnJob *job) {
+    const HostStore *store = (HostStore *)base;
+    const PwKernel *kernel = &store->home->kernel;
+    const PwLayout *layout = base->layout;
+    uint64_t lines_read = 0;
+#pragma omp parallel num_threads(threads_for(store, job->source, true)) reduction(+ : lines_read)
+    {
+        PwWorker worker = worker_here(store, &lines_read);
+        for (uint32_t i = pw_worker_first(&worker); i < layout->n_tiles;
+             i = pw_worker_next(&worker, i)) {
+            const PwTile *tile = &layout->tiles[i];
+            PwUpdate *update = &job->updates[i];
+            if (update->added)
+                kernel->add(tile, lines_of(store, tile), job->source, update, &worker);
+            if (update->rewritten) {
+                kernel->rewrite(tile, lines_of(store, tile), job->source, job->squares, update);
+                lines_read += tile->outline->lines;
+            }
+        }
+    }
+    base->lines_read += lines_read;
+}
+
+/* Starting a job did all of it. */
+static void finish(PwStore *base) {
+    (void)base;
+}
+
+static void read_tile(const PwStore *base, const PwTile *tile, float *lines) {
+    memcpy(lines, lines_of((const HostStore *)base, tile),
+           (size_t)tile->outline->lines * LINE_BYTES);
+}
+
+static void write_tile(PwStore *base, const PwTile *tile, const float *lines) {
+    memcpy(lines_of((HostStore *)base, tile), lines, (size_t)tile->outline->lines * LINE_BYTES);
+}
+
+static void clear_spread(HostStore *store) {
+    g_clear_pointer(&store->spread_memory, g_free);
+    g_free(store->spread.margin);
+    store->spread = (PwSpread){0};
+}
+
+static bool set_field(PwStore *base, const float *field, const PwFootprint *footprint,
+                      GError **error) {
+    HostStore *store = (HostStore *)base;
+    clear_spread(store);
+    if (!base->layout->patches || !store->home->kernel.convolve)
+        return true;
+    int half = footprint->half, side = 2 * half + 1, span = side + PW_PATCH_SIDE - 1;
+    size_t height = (size_t)span + PW_PATCH_SIDE - 1;
+    char *memory = pw_alloc((size_t)span * height * PW_PATCH_SIDE + PW_LANES, sizeof(float), error);
+    if (!memory)
+        return false;
+    store->spread_memory = memory;
+    PwSpread *spread = &store->spread;
+    *spread =
+        (PwSpread){half, (float *)(memory + -(uintptr_t)memory % LINE_BYTES), g_new(int, span)};
+    for (int i = 0; i < span; i++) {
+        spread->margin[i] = half;
+        for (int down = MAX(0, i - side + 1); down <= MIN(i, PW_PATCH_SIDE - 1); down++)
+            spread->margin[i] = MIN(spread->margin[i], half - footprint->reach[i - down]);
+    }
+    for (int i = 0; i < side; i++)
+        for (int j = 0; j < side; j++)
+            for (size_t across = 0; across < PW_PATCH_SIDE; across++)
+                spread->weights[(((size_t)j + across) * height + (size_t)(span - 1 - i)) *
+                                    PW_PATCH_SIDE +
+                                across] = field[(size_t)i * (size_t)side + (size_t)j];
+    return true;
+}
+
+static void free_store(PwStore *base) {
+    HostStore *store = (HostStore *)base;
+    if (store->weights)
+        munmap(store->weights, store->mapped);
+    clear_spread(store);
+    g_free(store->listed_lines);
+    g_free(store->listed_values);
+    pw_layout_unref(base->layout);
+    g_free(store);
+}
+
+static const PwStoreOps host_ops = {start_respond, start_learn, finish,    read_tile,
+                                    write_tile,    set_field,   free_store};
+
+/* Mapped memory is aligned to lines, starts as zeros, and is placed near the thread that first
+ * writes it. A response hops between thousands of small pages, so huge ones are worth asking for.
+ */
+static bool map_weights(HostStore *store, GError **error) {
+    store->mapped = ((size_t)store->base.layout->lines + 1) * LINE_BYTES;
+    void *memory =
+        mmap(NULL, store->mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (memory == MAP_FAILED)
+        return pw_fail(error, "out of memory: could not allocate %zu bytes of weights",
+                       store->mapped);
+#ifdef MADV_HUGEPAGE
+    (void)madvise(memory, store->mapped, MADV_HUGEPAGE);
+#endif
+    store->weights = memory;
+    return true;
+}
+
+static PwStore *new_store(const PwHome *home, PwLayout *layout, const char *name, GError **error) {
+    (void)name;
+    HostStore *store = g_new0(HostStore, 1);
+    store->base = (PwStore){.ops = &host_ops, .layout = pw_layout_ref(layout), .users = 1};
+    store->home = home;
+    for (uint32_t i = 0; i < layout->n_tiles; i++)
+        store->all_lines += layout->tiles[i].outline->lines;
+    size_t room = pw_list_room(layout) * (size_t)home->threads;
+    if (map_weights(store, error) && (store->listed_lines = PW_NEW(uint32_t, room, error)) &&
+        (store->listed_values = PW_NEW(float, room, error)))
+        return &store->base;
+    free_store(&store->base);
+    return NULL;
+}
+
+PwHome pw_host_home(const PwKernel *kernel, int threads) {
+    return (PwHome){.new_store = new_store, .kernel = *kernel, .threads = threads};
+}

@@ -1,0 +1,118 @@
+/* The work that is asked of stored weights. reference.c defines its arithmetic. */
+#ifndef PW_KERNEL_JOB_H
+#define PW_KERNEL_JOB_H
+
+#include "kernel/activity.h"
+#include "kernel/layout.h"
+
+#include <string.h>
+
+/* Every array is over the layout's units. A unit's effective weights are its stored ones times
+ * its scale. */
+typedef struct {
+    const PwActivity *source;
+    const float *scale;
+    /* A dot product gives strength * (scale * sum); a distance gives itself, unflushed. */
+    bool distance;
+    float strength;
+    /* NULL for all. A unit that is not wanted gets its response if that comes free; otherwise it
+     * gets 0, or with `keep` is left as it is. */
+    const uint8_t *wanted;
+    bool keep;
+    float *out;
+} PwRespondJob;
+
+/* One tile's learning. No lane is in both sets, and with neither there is nothing to do. */
+typedef struct {
+    /* w = fma(input, x, w), where x is not 0. The result is by how much the sum of |w| grew. */
+    uint16_t added;
+    /* w = fma(input, x, fma(keep, w, constant)). The result is the new sum of |w|, or of w^2. */
+    uint16_t rewritten;
+    float input[PW_LANES], keep[PW_LANES], constant[PW_LANES];
+    double result[PW_LANES];
+} PwUpdate;
+
+typedef struct {
+    const PwActivity *source;
+    PwUpdate *updates; /* one for each tile */
+    bool squares;
+} PwLearnJob;
+
+static inline bool pw_place_is_wanted(PwPlace place, const uint8_t *wanted, int side) {
+    if (!wanted)
+        return true;
+    uint64_t any = 0;
+    wanted += place.unit;
+    for (int row = 0; row < place.rows; row++, wanted += place.stride) {
+        uint64_t marks = 0;
+        if (place.cols == side)
+            memcpy(&marks, wanted, (size_t)side);
+        else
+            for (int col = 0; col < place.cols; col++)
+                marks |= wanted[col];
+        any |= marks;
+    }
+    return any != 0;
+}
+
+static inline void pw_place_clear(PwPlace place, float *out, int side) {
+    out += place.unit;
+    for (int row = 0; row < place.rows; row++, out += place.stride) {
+        if (place.cols == side)
+            memset(out, 0, (size_t)side * sizeof *out);
+        else
+            memset(out, 0, (size_t)place.cols * sizeof *out);
+    }
+}
+
+/* Whether to compute a tile or a patch. If not, its output has been dealt with. */
+static inline bool pw_job_takes(const PwRespondJob *job, PwPlace place, int side) {
+    if (pw_place_is_wanted(place, job->wanted, side))
+        return true;
+    if (!job->keep)
+        pw_place_clear(place, job->out, side);
+    return false;
+}
+
+static inline void pw_emit_row(float *restrict out, const float *restrict scale,
+                               const float *restrict sums, float strength, int count) {
+#pragma omp simd
+    for (int col = 0; col < count; col++)
+        out[col] = pw_flush(strength * (scale[col] * sums[col]));
+}
+
+/* Writes out the [side][side] finished chains of a dot product. */
+static inline void pw_job_emit(const PwRespondJob *job, PwPlace place, const float *sums,
+                               int side) {
+    size_t unit = place.unit;
+    for (int row = 0; row < place.rows; row++, unit += (size_t)place.stride, sums += side) {
+        /* The first case, with its constant count, becomes a few vector instructions. */
+        if (place.cols == side)
+            pw_emit_row(job->out + unit, job->scale + unit, sums, job->strength, side);
+        else
+            pw_emit_row(job->out + unit, job->scale + unit, sums, job->strength, place.cols);
+    }
+}
+
+/* The source's values under one of a tile's strips, which must not be empty. */
+static inline const float *pw_strip_values(const PwTile *tile, int row, const PwActivity *source) {
+    return source->dense + pw_rect_index(source->window, tile->origin.row + row,
+                                         tile->origin.col + tile->outline->strips[row].col);
+}
+
+/* The source's active cells under a strip, as places in its index. The line of the cell in column
+ * c is `base + c` from the tile's first, in wrapping arithmetic. */
+typedef struct {
+    uint32_t first, end, base;
+} PwActiveRun;
+
+static inline PwActiveRun pw_strip_active(const PwTile *tile, int row, const PwActivity *source) {
+    PwStrip strip = tile->outline->strips[row];
+    const PwIndexWord *words = pw_activity_row(source, tile->origin.row + row);
+    int col = tile->origin.col + strip.col, offset = col - source->window.col;
+    return (PwActiveRun){pw_activity_place(words, offset),
+                         pw_activity_place(words, offset + strip.count),
+                         strip.line - (uint32_t)col};
+}
+
+#endif

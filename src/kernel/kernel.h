@@ -1,0 +1,69 @@
+/* The inner loops, once for each instruction set. All but `blas` give the same bits. */
+#ifndef PW_KERNEL_KERNEL_H
+#define PW_KERNEL_KERNEL_H
+
+#include "kernel/job.h"
+
+/* Threads take tiles and patches in turn, this many at a time. Activity comes in blobs, so a fine
+ * deal keeps their work even, and a fixed one keeps weights in the cache that last had them. */
+#define PW_TURN 4
+/* A kernel lists about this many (line, value) pairs before it runs their chains. */
+#define PW_BATCH 4096
+
+/* One thread's part in a job. Its lists have room for pw_list_room entries. */
+typedef struct {
+    uint32_t thread, threads;
+    uint32_t *lines;
+    float *values;
+    uint64_t *lines_read; /* a count to add to */
+} PwWorker;
+
+static inline size_t pw_list_room(const PwLayout *layout) {
+    return (size_t)PW_BATCH + layout->most_lines + 2 * (size_t)PW_OVERRUN;
+}
+
+static inline uint32_t pw_worker_first(const PwWorker *worker) {
+    return worker->thread * PW_TURN;
+}
+
+static inline uint32_t pw_worker_next(const PwWorker *worker, uint32_t item) {
+    item++;
+    return item % PW_TURN ? item : item + (worker->threads - 1) * PW_TURN;
+}
+
+/* One field's weights, spread out for patches. The source cell (i, j) from the top left of all that
+ * a patch reads has its 8x8 weights at ((j * (span + 7)) + span - 1 - i) * 8, where span is
+ * 2 half + 8. Row i has weights from column margin[i] to span - 1 - margin[i]. */
+typedef struct {
+    int half;
+    float *weights;
+    int *margin;
+} PwSpread;
+
+typedef struct {
+    const char *name;
+    bool (*available)(void);
+    void (*index)(PwActivity *activity);
+    /* `weights` is every line of the layout. */
+    void (*dot)(const PwLayout *layout, const float *weights, const PwRespondJob *job,
+                const PwWorker *worker);
+    /* As `dot`, for a layout with patches. May be NULL. */
+    void (*convolve)(const PwLayout *layout, const PwSpread *spread, const PwRespondJob *job,
+                     const PwWorker *worker);
+    /* In these three, `lines` is the tile's own. This one gives squared distances. */
+    void (*distance)(const PwTile *tile, const float *lines, const PwActivity *source,
+                     const float scale[PW_LANES], float sums[PW_LANES]);
+    void (*add)(const PwTile *tile, float *lines, const PwActivity *source, PwUpdate *update,
+                const PwWorker *worker);
+    /* With no source, x is 0. */
+    void (*rewrite)(const PwTile *tile, float *lines, const PwActivity *source, bool squares,
+                    PwUpdate *update);
+    bool blas; /* the dot product of a fully connected projection goes to the library */
+} PwKernel;
+
+extern const PwKernel pw_kernel_reference, pw_kernel_avx2, pw_kernel_avx512;
+
+/* By name; NULL or "auto" gives the fastest. Refuses one that this CPU lacks. */
+bool pw_kernel_choose(const char *name, PwKernel *kernel, GError **error);
+
+#endif

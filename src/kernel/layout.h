@@ -1,0 +1,105 @@
+/* Where each weight is kept. A tile is 4x4 destination units, one for each vector lane. It has a
+ * line of 16 weights, which is one cache line, for every source cell in the union of its units'
+ * fields, in source raster order. A lane whose field lacks that cell holds 0. */
+#ifndef PW_KERNEL_LAYOUT_H
+#define PW_KERNEL_LAYOUT_H
+
+#include "core/region.h"
+
+#define PW_TILE_SIDE 4
+#define PW_LANES 16
+/* Convolutions take 8x8 units at a time, to have enough independent chains. */
+#define PW_PATCH_SIDE 8
+
+typedef struct {
+    int32_t row, col;
+} PwCell;
+
+/* The cells of a field, around its centre. */
+typedef struct {
+    int half;
+    const int *reach; /* [2 half + 1]: row i keeps the columns within reach[i] of the centre */
+    PwRect limits;    /* cells outside are cropped */
+} PwFootprint;
+
+/* Some units within a rectangle of a rank's region, as a place in an array over that region. */
+typedef struct {
+    size_t unit; /* the top left one */
+    int stride, rows, cols;
+} PwPlace;
+
+/* Consecutive lines for consecutive source cells of one row. */
+typedef struct {
+    int32_t col, count; /* `col` counts from the tile's origin */
+    uint32_t line;      /* from the tile's first */
+} PwStrip;
+
+/* What tiles whose fields lie alike have in common. */
+typedef struct {
+    int rows;
+    PwStrip *strips; /* one for each source row from the tile's origin on */
+    uint32_t lines;
+    uint16_t *lanes;     /* for each line: bit 4 r + c is set if unit (r, c) has that cell */
+    uint32_t first_tile; /* of those that have this outline */
+} PwOutline;
+
+typedef struct {
+    PwPlace place;
+    PwCell corner; /* its top left unit, on the destination sheet */
+    PwCell origin; /* the top left of the cells that it reads, on the source sheet */
+    const PwOutline *outline;
+    uint32_t line; /* its first, among all the lines */
+} PwTile;
+
+typedef struct {
+    PwPlace place;
+    PwCell centre; /* of its top left unit's field */
+} PwPatch;
+
+typedef struct {
+    PwTile *tiles; /* each rectangle of the region in turn, in raster order */
+    uint32_t n_tiles;
+    uint32_t lines, most_lines; /* in all, and in the largest tile */
+    /* Whether tiles of one outline have the same lines, as they may when every unit has the same
+     * weights. Only an outline's first tile is then written, and nothing learns. */
+    bool uniform;
+    /* Present if uniform, and each unit's centre is one cell on from its neighbour's. */
+    PwPatch *patches;
+    uint32_t n_patches;
+    GHashTable *outlines; /* owns them */
+} PwLayout;
+
+/* `centres` is over `units`. The layout is counted: release it with pw_layout_unref. */
+PwLayout *pw_layout_new(const PwRegion *units, const PwCell *centres, const PwFootprint *footprint,
+                        bool uniform, GError **error);
+PwLayout *pw_layout_ref(PwLayout *layout);
+void pw_layout_unref(PwLayout *layout);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwLayout, pw_layout_unref)
+
+static inline bool pw_lane_is_used(const PwTile *tile, int lane) {
+    return lane / PW_TILE_SIDE < tile->place.rows && lane % PW_TILE_SIDE < tile->place.cols;
+}
+
+static inline size_t pw_lane_unit(const PwTile *tile, int lane) {
+    return tile->place.unit + (size_t)(lane / PW_TILE_SIDE) * (size_t)tile->place.stride +
+           (size_t)(lane % PW_TILE_SIDE);
+}
+
+/* The cells of one row of a field, cropped. Empty if there are none. */
+static inline PwRect pw_footprint_row(const PwFootprint *footprint, PwCell centre, int row) {
+    int i = row - centre.row + footprint->half;
+    if (i < 0 || i > 2 * footprint->half)
+        return (PwRect){0};
+    int reach = footprint->reach[i];
+    return pw_rect_intersect((PwRect){row, centre.col - reach, 1, 2 * reach + 1},
+                             footprint->limits);
+}
+
+/* The square around a field, cropped. */
+static inline PwRect pw_footprint_box(const PwFootprint *footprint, PwCell centre) {
+    int half = footprint->half;
+    PwRect square = {centre.row - half, centre.col - half, 2 * half + 1, 2 * half + 1};
+    return pw_rect_intersect(square, footprint->limits);
+}
+
+#endif

@@ -1,0 +1,130 @@
+/* The portable kernel, and the definition that the others must equal. Each lane is one chain of
+ * fused multiply-adds in source raster order. The loops over lanes vectorise wherever the base
+ * instruction set can fuse. */
+#include "kernel/kernel.h"
+
+static bool available(void) {
+    return true;
+}
+
+static uint64_t nonzero(const float *values) {
+    uint64_t bits = 0;
+    for (int i = 0; i < 64; i++)
+        bits |= (uint64_t)(values[i] != 0) << i;
+    return bits;
+}
+
+static void index_activity(PwActivity *activity) {
+    pw_activity_index_with(activity, nonzero);
+}
+
+static void dot_tile(const PwTile *tile, const float *lines, const PwRespondJob *job,
+                     const PwWorker *worker) {
+    const PwActivity *source = job->source;
+    float sums[PW_LANES] = {0};
+    for (int row = 0; row < tile->outline->rows; row++) {
+        PwActiveRun run = pw_strip_active(tile, row, source);
+        *worker->lines_read += run.end - run.first;
+        for (uint32_t i = run.first; i < run.end; i++) {
+            const float *w = lines + (size_t)(run.base + (uint32_t)source->cols[i]) * PW_LANES;
+            float x = source->values[i];
+#pragma omp simd
+            for (int lane = 0; lane < PW_LANES; lane++)
+                sums[lane] = fmaf(w[lane], x, sums[lane]);
+        }
+    }
+    pw_job_emit(job, tile->place, sums, PW_TILE_SIDE);
+}
+
+static void dot(const PwLayout *layout, const float *weights, const PwRespondJob *job,
+                const PwWorker *worker) {
+    for (uint32_t i = pw_worker_first(worker); i < layout->n_tiles; i = pw_worker_next(worker, i)) {
+        const PwTile *tile = &layout->tiles[i];
+        if (pw_job_takes(job, tile->place, PW_TILE_SIDE))
+            dot_tile(tile, weights + (size_t)tile->line * PW_LANES, job, worker);
+    }
+}
+
+static const uint32_t LANE_BIT[PW_LANES] = {1,   2,   4,    8,    16,   32,   64,    128,
+                                            256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
+
+static void distance(const PwTile *tile, const float *lines, const PwActivity *source,
+                     const float scale[PW_LANES], float sums[PW_LANES]) {
+    const uint16_t *lanes = tile->outline->lanes;
+    memset(sums, 0, PW_LANES * sizeof *sums);
+    for (int row = 0; row < tile->outline->rows; row++) {
+        const float *x = pw_strip_values(tile, row, source);
+        for (int i = 0; i < tile->outline->strips[row].count; i++, lines += PW_LANES) {
+            uint32_t present = *lanes++;
+#pragma omp simd
+            for (int lane = 0; lane < PW_LANES; lane++) {
+                float gap = fmaf(lines[lane], scale[lane], -x[i]);
+                gap = present & LANE_BIT[lane] ? gap : 0;
+                sums[lane] = fmaf(gap, gap, sums[lane]);
+            }
+        }
+    }
+}
+
+static void add(const PwTile *tile, float *lines, const PwActivity *source, PwUpdate *update,
+                const PwWorker *worker) {
+    float growth[PW_LANES] = {0};
+    for (int row = 0; row < tile->outline->rows; row++) {
+        PwActiveRun run = pw_strip_active(tile, row, source);
+        *worker->lines_read += run.end - run.first;
+        for (uint32_t i = run.first; i < run.end; i++) {
+            uint32_t line = run.base + (uint32_t)source->cols[i];
+            uint32_t changing = tile->outline->lanes[line] & update->added;
+            float *w = lines + (size_t)line * PW_LANES, x = source->values[i];
+#pragma omp simd
+            for (int lane = 0; lane < PW_LANES; lane++) {
+                float next = pw_flush(fmaf(update->input[lane], x, w[lane]));
+                next = changing & LANE_BIT[lane] ? next : w[lane];
+                growth[lane] += fabsf(next) - fabsf(w[lane]);
+                w[lane] = next;
+            }
+        }
+    }
+    for (int lane = 0; lane < PW_LANES; lane++)
+        if (update->added & LANE_BIT[lane])
+            update->result[lane] = growth[lane];
+}
+
+/* A sum is a float chain along each source row, and a double one over the rows: one float chain
+ * over a large even field would be off by a part in a thousand. */
+static void rewrite(const PwTile *tile, float *lines, const PwActivity *source, bool squares,
+                    PwUpdate *update) {
+    const uint16_t *lanes = tile->outline->lanes;
+    double sums[PW_LANES] = {0};
+    for (int row = 0; row < tile->outline->rows; row++) {
+        const float *values = source ? pw_strip_values(tile, row, source) : NULL;
+        float along[PW_LANES] = {0};
+        for (int i = 0; i < tile->outline->strips[row].count; i++, lines += PW_LANES) {
+            uint32_t changing = *lanes++ & update->rewritten;
+            float x = values ? values[i] : 0;
+#pragma omp simd
+            for (int lane = 0; lane < PW_LANES; lane++) {
+                float kept = fmaf(update->keep[lane], lines[lane], update->constant[lane]);
+                float next = pw_flush(fmaf(update->input[lane], x, kept));
+                next = changing & LANE_BIT[lane] ? next : lines[lane];
+                along[lane] = fmaf(fabsf(next), squares ? fabsf(next) : 1, along[lane]);
+                lines[lane] = next;
+            }
+        }
+        for (int lane = 0; lane < PW_LANES; lane++)
+            sums[lane] += along[lane];
+    }
+    for (int lane = 0; lane < PW_LANES; lane++)
+        if (update->rewritten & LANE_BIT[lane])
+            update->result[lane] = sums[lane];
+}
+
+const PwKernel pw_kernel_reference = {
+    .name = "reference",
+    .available = available,
+    .index = index_activity,
+    .dot = dot,
+    .distance = distance,
+    .add = add,
+    .rewrite = rewrite,
+};

@@ -1,0 +1,244 @@
+/* The tuned loops, for each instruction set's file to include once it has defined:
+ *
+ *   Lanes, 16 floats, with lanes_load, _store, _all, _fma, _add, _sub, _abs and _flush;
+ *   lanes_select(bits, a, b): a where the lane's bit is set, else b;
+ *   lanes_nonzero(a): a bit for each lane that is not 0;
+ *   copy_lines(to, cols, base): 16 of to[i] = base + cols[i]. */
+#ifndef PW_KERNEL_TUNED_H
+#define PW_KERNEL_TUNED_H
+
+/* List entries between a line's prefetch and its use. At most PW_OVERRUN. */
+enum { AHEAD = 24 };
+enum { MOST_BATCH_TILES = 128 };
+
+static inline uint64_t nonzero(const float *values) {
+    uint64_t bits = 0;
+    for (size_t i = 0; i < 64; i += PW_LANES)
+        bits |= (uint64_t)lanes_nonzero(lanes_load(values + i)) << i;
+    return bits;
+}
+
+static void index_activity(PwActivity *activity) {
+    pw_activity_index_with(activity, nonzero);
+}
+
+/* Appends the line, counted from `first_line`, and the value of each active source of a tile.
+ * Copying whole vectors, past a run's end, spares a branch that nobody could predict. */
+static inline uint32_t list_sources(const PwTile *shared_tile, uint32_t first_line,
+                                    const PwActivity *shared_source, const PwWorker *worker,
+                                    uint32_t count) {
+    /* Copies that the stores below cannot alias, and so stay in registers. */
+    const PwOutline outline = *shared_tile->outline;
+    const PwTile tile = {.origin = shared_tile->origin, .outline = &outline};
+    const PwActivity source = *shared_source;
+    uint32_t *lines = worker->lines;
+    float *values = worker->values;
+    for (int row = 0; row < outline.rows; row++) {
+        PwActiveRun run = pw_strip_active(&tile, row, &source);
+        uint32_t length = run.end - run.first, done = 0;
+        do {
+            copy_lines(lines + count + done, source.cols + run.first + done, first_line + run.base);
+            lanes_store(values + count + done, lanes_load(source.values + run.first + done));
+            done += PW_LANES;
+        } while (done < length);
+        count += length;
+    }
+    return count;
+}
+
+/* A run of tiles whose lists follow one another, and how far its chains have come. */
+typedef struct {
+    uint32_t tile, end_tile, entry;
+} Stream;
+
+typedef struct {
+    const PwTile *tiles[MOST_BATCH_TILES];
+    uint32_t ends[MOST_BATCH_TILES];
+    uint32_t n_tiles, count;
+} Batch;
+
+static inline Lanes chain_link(const float *weights, const uint32_t *line, const float *value,
+                               Lanes sums) {
+    __builtin_prefetch(weights + (size_t)line[AHEAD] * PW_LANES);
+    return lanes_fma(lanes_load(weights + (size_t)*line * PW_LANES), lanes_all(*value), sums);
+}
+
+/* If the stream is at the end of a tile, writes that out and starts a new chain. */
+static inline Lanes pass_end(Stream *stream, Lanes sums, const Batch *batch,
+                             const PwRespondJob *job) {
+    if (stream->entry < batch->ends[stream->tile])
+        return sums;
+    float finished[PW_LANES];
+    lanes_store(finished, sums);
+    pw_job_emit(job, batch->tiles[stream->tile++]->place, finished, PW_TILE_SIDE);
+    return lanes_all(0);
+}
+
+/* One chain waits on its own last result, so the batch's two halves run side by side. */
+static void run_batch(const Batch *batch, const float *weights, const PwRespondJob *job,
+                      const PwWorker *worker) {
+    const uint32_t *lines = worker->lines;
+    const float *values = worker->values;
+    uint32_t split = 0;
+    while (split < batch->n_tiles && batch->ends[split] <= batch->count / 2)
+        split++;
+    Stream a = {0, split, 0}, b = {split, batch->n_tiles, split ? batch->ends[split - 1] : 0};
+    for (uint32_t i = 0; i < AHEAD; i++) {
+        __builtin_prefetch(weights + (size_t)lines[i] * PW_LANES);
+        __builtin_prefetch(weights + (size_t)lines[b.entry + i] * PW_LANES);
+    }
+    Lanes sums_a = lanes_all(0), sums_b = lanes_all(0);
+    while (a.tile < a.end_tile && b.tile < b.end_tile) {
+        size_t steps = MIN(batch->ends[a.tile] - a.entry, batch->ends[b.tile] - b.entry);
+        for (size_t i = a.entry, j = b.entry; i < a.entry + steps; i++, j++) {
+            sums_a = chain_link(weights, lines + i, values + i, sums_a);
+            sums_b = chain_link(weights, lines + j, values + j, sums_b);
+        }
+        a.entry += (uint32_t)steps;
+        b.entry += (uint32_t)steps;
+        sums_a = pass_end(&a, sums_a, batch, job);
+        sums_b = pass_end(&b, sums_b, batch, job);
+    }
+    if (a.tile == a.end_tile) {
+        a = b;
+        sums_a = sums_b;
+    }
+    while (a.tile < a.end_tile) {
+        for (size_t i = a.entry, end = batch->ends[a.tile]; i < end; i++)
+            sums_a = chain_link(weights, lines + i, values + i, sums_a);
+        a.entry = batch->ends[a.tile];
+        sums_a = pass_end(&a, sums_a, batch, job);
+    }
+}
+
+static void dot(const PwLayout *layout, const float *weights, const PwRespondJob *job,
+                const PwWorker *worker) {
+    Batch batch;
+    batch.n_tiles = batch.count = 0;
+    for (uint32_t i = pw_worker_first(worker); i < layout->n_tiles; i = pw_worker_next(worker, i)) {
+        const PwTile *tile = &layout->tiles[i];
+        if (!pw_job_takes(job, tile->place, PW_TILE_SIDE))
+            continue;
+        batch.count = list_sources(tile, tile->line, job->source, worker, batch.count);
+        batch.tiles[batch.n_tiles] = tile;
+        batch.ends[batch.n_tiles++] = batch.count;
+        if (batch.count >= PW_BATCH || batch.n_tiles == MOST_BATCH_TILES) {
+            run_batch(&batch, weights, job, worker);
+            *worker->lines_read += batch.count;
+            batch.n_tiles = batch.count = 0;
+        }
+    }
+    run_batch(&batch, weights, job, worker);
+    *worker->lines_read += batch.count;
+}
+
+static void convolve_patch(const PwPatch *patch, const PwSpread *spread, const PwRespondJob *job) {
+    const PwActivity *source = job->source;
+    const PwRect window = source->window;
+    const int span = 2 * spread->half + PW_PATCH_SIDE;
+    const int top = patch->centre.row - spread->half, left = patch->centre.col - spread->half;
+    const ptrdiff_t col_step = (ptrdiff_t)(span + PW_PATCH_SIDE - 1) * PW_PATCH_SIDE;
+    const int offset = left - window.col;
+    Lanes s0 = lanes_all(0), s1 = s0, s2 = s0, s3 = s0;
+    for (int i = MAX(0, window.row - top); i < MIN(span, window.row + window.rows - top); i++) {
+        const PwIndexWord *words = pw_activity_row(source, top + i);
+        uint32_t first =
+            pw_activity_place(words, CLAMP(offset + spread->margin[i], 0, window.cols));
+        uint32_t end =
+            pw_activity_place(words, CLAMP(offset + span - spread->margin[i], 0, window.cols));
+        const float *row = spread->weights + (ptrdiff_t)(span - 1 - i) * PW_PATCH_SIDE;
+        for (size_t k = first; k < end; k++) {
+            const float *w = row + (source->cols[k] - left) * col_step;
+            Lanes x = lanes_all(source->values[k]);
+            s0 = lanes_fma(lanes_load(w), x, s0);
+            s1 = lanes_fma(lanes_load(w + 16), x, s1);
+            s2 = lanes_fma(lanes_load(w + 32), x, s2);
+            s3 = lanes_fma(lanes_load(w + 48), x, s3);
+        }
+    }
+    float sums[PW_PATCH_SIDE * PW_PATCH_SIDE];
+    lanes_store(sums, s0);
+    lanes_store(sums + 16, s1);
+    lanes_store(sums + 32, s2);
+    lanes_store(sums + 48, s3);
+    pw_job_emit(job, patch->place, sums, PW_PATCH_SIDE);
+}
+
+static void convolve(const PwLayout *layout, const PwSpread *spread, const PwRespondJob *job,
+                     const PwWorker *worker) {
+    for (uint32_t i = pw_worker_first(worker); i < layout->n_patches; i = pw_worker_next(worker, i))
+        if (pw_job_takes(job, layout->patches[i].place, PW_PATCH_SIDE))
+            convolve_patch(&layout->patches[i], spread, job);
+}
+
+static void distance(const PwTile *tile, const float *lines, const PwActivity *source,
+                     const float scale[PW_LANES], float sums[PW_LANES]) {
+    const uint16_t *lanes = tile->outline->lanes;
+    const Lanes scales = lanes_load(scale), zero = lanes_all(0);
+    Lanes total = zero;
+    for (int row = 0; row < tile->outline->rows; row++) {
+        const float *x = pw_strip_values(tile, row, source);
+        for (int i = 0; i < tile->outline->strips[row].count; i++, lines += PW_LANES) {
+            Lanes gap = lanes_fma(lanes_load(lines), scales, lanes_all(-x[i]));
+            gap = lanes_select(*lanes++, gap, zero);
+            total = lanes_fma(gap, gap, total);
+        }
+    }
+    lanes_store(sums, total);
+}
+
+static void add(const PwTile *tile, float *lines, const PwActivity *source, PwUpdate *update,
+                const PwWorker *worker) {
+    const uint32_t count = list_sources(tile, 0, source, worker, 0), *listed = worker->lines;
+    const float *values = worker->values;
+    const uint16_t *lanes = tile->outline->lanes;
+    const Lanes zero = lanes_all(0);
+    const Lanes input = lanes_select(update->added, lanes_load(update->input), zero);
+    Lanes growth = zero;
+    for (size_t i = 0; i < count; i++) {
+        __builtin_prefetch(lines + (size_t)listed[i + AHEAD] * PW_LANES, 1);
+        float *line = lines + (size_t)listed[i] * PW_LANES;
+        Lanes w = lanes_load(line), step = lanes_select(lanes[listed[i]], input, zero);
+        Lanes next = lanes_flush(lanes_fma(step, lanes_all(values[i]), w));
+        growth = lanes_add(growth, lanes_sub(lanes_abs(next), lanes_abs(w)));
+        lanes_store(line, next);
+    }
+    float grown[PW_LANES];
+    lanes_store(grown, growth);
+    for (int lane = 0; lane < PW_LANES; lane++)
+        if (update->added >> lane & 1)
+            update->result[lane] = grown[lane];
+    *worker->lines_read += count;
+}
+
+static void rewrite(const PwTile *tile, float *lines, const PwActivity *source, bool squares,
+                    PwUpdate *update) {
+    const uint16_t *lanes = tile->outline->lanes;
+    const Lanes zero = lanes_all(0);
+    /* Lanes that are left alone get the update that changes nothing. */
+    const Lanes input = lanes_select(update->rewritten, lanes_load(update->input), zero);
+    const Lanes keep = lanes_select(update->rewritten, lanes_load(update->keep), lanes_all(1));
+    const Lanes constant = lanes_select(update->rewritten, lanes_load(update->constant), zero);
+    double sums[PW_LANES] = {0};
+    for (int row = 0; row < tile->outline->rows; row++) {
+        const float *values = source ? pw_strip_values(tile, row, source) : NULL;
+        Lanes along = zero;
+        for (int i = 0, count = tile->outline->strips[row].count; i < count;
+             i++, lines += PW_LANES) {
+            Lanes kept = lanes_fma(keep, lanes_load(lines), constant);
+            Lanes next = lanes_flush(lanes_fma(input, values ? lanes_all(values[i]) : zero, kept));
+            next = lanes_select(*lanes++, next, zero);
+            lanes_store(lines, next);
+            along = squares ? lanes_fma(next, next, along) : lanes_add(lanes_abs(next), along);
+        }
+        float row_sums[PW_LANES];
+        lanes_store(row_sums, along);
+        for (int lane = 0; lane < PW_LANES; lane++)
+            sums[lane] += row_sums[lane];
+    }
+    for (int lane = 0; lane < PW_LANES; lane++)
+        if (update->rewritten >> lane & 1)
+            update->result[lane] = sums[lane];
+}
+
+#endif

@@ -1,0 +1,94 @@
+#include "parallel/partition.h"
+
+#include "kernel/layout.h"
+
+/* Activity comes in blobs, so at any one step large blocks have uneven work. A few ranks, which
+ * mostly share a node, therefore take thin stripes in turn. More ranks take one nearly square block
+ * each, which keeps their halos small. */
+enum { MOST_STRIPED_RANKS = 8, STRIPES_WANTED = 8, STRIPES_NEEDED = 4 };
+
+/* 0 where the sheet is cut into a grid instead. */
+static int stripe_height(const PwFrame *frame, int ranks) {
+    int each = frame->rows / ranks;
+    if (ranks == 1 || ranks > MOST_STRIPED_RANKS || each < PW_TILE_SIDE)
+        return 0;
+    if (each < STRIPES_NEEDED * PW_PATCH_SIDE)
+        return PW_TILE_SIDE;
+    return MAX(1, each / (STRIPES_WANTED * PW_PATCH_SIDE)) * PW_PATCH_SIDE;
+}
+
+/* The grid has bands of rows, each cut among a run of ranks; any count of ranks fits that. */
+static int count_bands(const PwFrame *frame, int ranks) {
+    int bands = (int)lround(sqrt((double)ranks * frame->rows / frame->cols));
+    return CLAMP(bands, 1, MIN(ranks, frame->rows));
+}
+
+static int first_rank(int band, int bands, int ranks) {
+    return (int)((int64_t)band * ranks / bands);
+}
+
+/* The point `share` / `shares` along, on a tile's edge if the pieces are large enough for that. */
+static int cut(int length, int share, int shares, int pieces) {
+    int grain = length / pieces >= 4 * PW_TILE_SIDE ? PW_TILE_SIDE : 1;
+    if (share == shares)
+        return length;
+    return (int)lround((double)length * share / shares / grain) * grain;
+}
+
+static PwRect band_rect(const PwFrame *frame, int ranks, int band, int bands) {
+    int top = cut(frame->rows, first_rank(band, bands, ranks), ranks, bands);
+    int bottom = cut(frame->rows, first_rank(band + 1, bands, ranks), ranks, bands);
+    return (PwRect){top, 0, bottom - top, frame->cols};
+}
+
+static PwRect piece_rect(PwRect band, int piece, int pieces) {
+    int left = cut(band.cols, piece, pieces, pieces);
+    return (PwRect){band.row, left, band.rows, cut(band.cols, piece + 1, pieces, pieces) - left};
+}
+
+void pw_partition_blocks(const PwFrame *frame, int ranks, int rank, PwRegion *blocks) {
+    int height = stripe_height(frame, ranks);
+    if (height) {
+        for (int row = rank * height; row < frame->rows; row += ranks * height)
+            pw_region_add(blocks, (PwRect){row, 0, MIN(height, frame->rows - row), frame->cols});
+        return;
+    }
+    int bands = count_bands(frame, ranks);
+    int band = (int)((((int64_t)rank + 1) * bands - 1) / ranks);
+    int first = first_rank(band, bands, ranks), pieces = first_rank(band + 1, bands, ranks) - first;
+    pw_region_add(blocks, piece_rect(band_rect(frame, ranks, band, bands), rank - first, pieces));
+}
+
+void pw_partition_owners(const PwFrame *frame, int ranks, PwRect rect, GHashTable *owners) {
+    int height = stripe_height(frame, ranks), bands = count_bands(frame, ranks);
+    for (int row = rect.row; height && row < rect.row + rect.rows; row++)
+        g_hash_table_add(owners, GINT_TO_POINTER(row / height % ranks));
+    for (int band = 0; !height && band < bands; band++) {
+        PwRect rows = band_rect(frame, ranks, band, bands);
+        if (!pw_rect_cells(pw_rect_intersect(rows, rect)))
+            continue;
+        int first = first_rank(band, bands, ranks),
+            pieces = first_rank(band + 1, bands, ranks) - first;
+        for (int piece = 0; piece < pieces; piece++)
+            if (pw_rect_cells(pw_rect_intersect(piece_rect(rows, piece, pieces), rect)))
+                g_hash_table_add(owners, GINT_TO_POINTER(first + piece));
+    }
+}
+
+/* The dearest item that is left goes to the rank that has least so far. */
+void pw_partition_items(const double *costs, int count, int ranks, int *owners) {
+    ranks = MIN(ranks, count);
+    g_autofree double *loads = g_new0(double, ranks);
+    for (int item = 0; item < count; item++)
+        owners[item] = -1;
+    for (int placed = 0; placed < count; placed++) {
+        int dearest = -1, least = 0;
+        for (int item = 0; item < count; item++)
+            if (owners[item] < 0 && (dearest < 0 || costs[item] > costs[dearest]))
+                dearest = item;
+        for (int rank = 1; rank < ranks; rank++)
+            least = loads[rank] < loads[least] ? rank : least;
+        owners[dearest] = least;
+        loads[least] += costs[dearest];
+    }
+}

@@ -1,0 +1,51 @@
+/* Which source cells each unit's field has. */
+#ifndef PW_PROJECTION_FIELDS_H
+#define PW_PROJECTION_FIELDS_H
+
+#include "core/frame.h"
+#include "expr/expr.h"
+#include "kernel/layout.h"
+#include "projection/rules.h"
+
+#define PW_MAX_HALF_WIDTH 8192
+
+typedef struct {
+    PwFrame source, dest;
+    PwShape shape;
+    int half;
+    bool periodic;
+    const PwExpr *map_x, *map_y; /* or NULL */
+    const PwEnv *env;            /* for those two */
+} PwFields;
+
+/* A unit's position in the source's coordinates. */
+bool pw_fields_position(const PwFields *fields, PwCell unit, double *x, double *y, GError **error);
+/* Each field's centre, over `units`, for g_free. */
+PwCell *pw_fields_centres(const PwFields *fields, const PwRegion *units, GError **error);
+/* Whether every unit sits at the very centre of a source cell, one cell from the next. */
+bool pw_fields_are_aligned(const PwFields *fields);
+
+PwFootprint pw_footprint_new(const PwFields *fields);
+void pw_footprint_clear(PwFootprint *footprint);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PwFootprint, pw_footprint_clear)
+
+/* A learning rule's n: the cells in the uncropped shape, or in the source if that is fewer. */
+double pw_fields_n(const PwFields *fields);
+
+/* What the fields of some units come to. Zero-initialise it, and clear `reads`. */
+typedef struct {
+    uint64_t connections;
+    uint64_t lines; /* of a layout that is not uniform */
+    PwRegion reads; /* source cells: for each rectangle of units, the box around its fields */
+    PwRect box;     /* around them all, before periodic fields are wrapped */
+} PwTally;
+
+/* Without a mapping this takes time in proportion to the rectangles' sides, not their areas. */
+bool pw_fields_tally(const PwFields *fields, const PwRegion *units, PwTally *tally, GError **error);
+
+static inline int pw_wrap(int index, int count) {
+    int rest = index % count;
+    return rest < 0 ? rest + count : rest;
+}
+
+#endif

@@ -1,0 +1,136 @@
+/* A projection: some units' weights, and the rules that use and change them. It knows its two
+ * frames, and nothing of sheets, time or ranks. Unless noted, arrays are over its units.
+ *
+ * Work has two phases, so that many projections can be under way at once. Between a start and its
+ * finish, whatever the request points to stays, and nothing else is asked of that projection. */
+#ifndef PW_PROJECTION_PROJECTION_H
+#define PW_PROJECTION_PROJECTION_H
+
+#include "kernel/store.h"
+#include "pattern/pattern.h"
+#include "projection/fields.h"
+
+typedef struct {
+    PwActivity *source;
+    float strength;
+    const double *parameters; /* the response's */
+    const float *modulation;  /* NULL, or a factor for each unit */
+    /* NULL, or the units that matter. The others get their activity too, or else 0, and that only
+     * where the response, before `strength`, is known not to be negative. */
+    const uint8_t *wanted;
+    bool keep; /* the others get their activity or are left as they are, whatever its sign */
+    float *out;
+} PwActivation;
+
+typedef struct {
+    PwActivity *source;
+    const double *parameters; /* the rule's */
+    const float *activity;
+    const float *teaching; /* or NULL */
+    const uint8_t *live;   /* NULL, or 0 for a unit that does not learn */
+    uint8_t *changed;      /* comes as 1 for every active unit, and is set where weights change */
+} PwLesson;
+
+/* What a projection keeps for each unit beside its weights. */
+typedef struct {
+    PwCell *centre;
+    /* Normalising changes only this factor on the stored weights, so that learning need touch no
+     * more than the weights from active sources. */
+    float *scale;
+    double *sum;  /* of the stored weights' sizes, or under L2 their squares */
+    float *trace; /* or NULL */
+} PwUnitValues;
+
+typedef struct PwProjection PwProjection;
+
+typedef struct {
+    void (*start_activate)(PwProjection *projection, const PwActivation *request);
+    bool (*finish_activate)(PwProjection *projection, GError **error);
+    void (*start_learn)(PwProjection *projection, const PwLesson *request);
+    /* Fails if a weight is no longer finite. */
+    bool (*finish_learn)(PwProjection *projection, GError **error);
+
+    /* For the marked units, or all if `marked` is NULL: adds each field's effective sum, as
+     * PwUnitValues.sum counts it, to `sums`; and divides each field by its divisor unless 0. */
+    void (*add_sums)(const PwProjection *projection, const uint8_t *marked, double *sums);
+    void (*divide)(PwProjection *projection, const uint8_t *marked, const double *divisors);
+
+    /* Stored weights, [rows][cols][side][side], of units within one of its rectangles. Writing
+     * ignores cells outside a field, and makes those units' scales 1. */
+    bool (*read)(const PwProjection *projection, PwRect units, float *weights, GError **error);
+    bool (*write)(PwProjection *projection, PwRect units, const float *weights, GError **error);
+    /* Replaces a shared projection's kernel. */
+    bool (*write_kernel)(PwProjection *projection, const float *kernel, GError **error);
+
+    /* Crops every field to a smaller half-width. Does not normalise. */
+    bool (*shrink)(PwProjection *projection, int half, GError **error);
+    /* A projection that shares these weights until either of the two changes them. */
+    PwProjection *(*clone)(PwProjection *projection, GError **error);
+    /* What it holds now. The result changes with any other operation. */
+    struct PwHolding (*holding)(const PwProjection *projection);
+    void (*free)(PwProjection *projection);
+} PwProjectionOps;
+
+typedef struct PwHolding {
+    const PwRegion *units; /* those whose weights are here */
+    PwUnitValues values;
+    const float *kernel; /* [side][side] if it is shared and here, else NULL */
+    uint64_t weight_bytes, bytes_touched;
+} PwHolding;
+
+struct PwProjection {
+    const PwProjectionOps *ops;
+};
+
+static inline void pw_projection_free(PwProjection *projection) {
+    if (projection)
+        projection->ops->free(projection);
+}
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwProjection, pw_projection_free)
+
+/* The first marked unit from `unit` on, or `count`. Without marks, every unit is. */
+static inline size_t pw_next_marked(const uint8_t *marked, size_t unit, size_t count) {
+    if (!marked || unit >= count || marked[unit])
+        return unit;
+    const uint8_t *next = memchr(marked + unit, 1, count - unit);
+    return next ? (size_t)(next - marked) : count;
+}
+
+/* Normalises the marked units, or all, over a group of projections, each of which was made with
+ * that norm. `sums` is room for `count` units. */
+void pw_normalise(PwProjection *const *group, size_t members, PwNorm norm, const uint8_t *marked,
+                  double *sums, size_t count);
+
+/* Gives the largest of the values that the holders of a sheet's units pass. */
+typedef struct {
+    double (*largest)(void *data, double value);
+    void *data;
+} PwLargest;
+
+typedef struct {
+    const char *name; /* static or interned */
+    PwFields fields;  /* its mapping and env are needed only while the projection is made */
+    bool shared;
+    const PwResponseClass *response;
+    const PwRuleClass *rule; /* or NULL */
+    PwNorm norm;
+    PwLargest largest; /* without a function, this projection has all of the sheet's units */
+    const PwHome *home;
+
+    /* Also needed only while it is made. */
+    const PwPattern *weights;
+    PwRandomKey draw;
+    /* Whether learning is expected. If not, and all units start alike, they share their memory
+     * until one changes. No result depends on it. */
+    bool plastic;
+    bool blank; /* weights that each unit has for itself stay 0 */
+} PwProjectionPlan;
+
+/* Whether the units will share their memory at first. */
+bool pw_plan_is_uniform(const PwProjectionPlan *plan);
+
+/* Draws the weights, and does not normalise them, unless they are a shared kernel. */
+PwProjection *pw_field_projection_new(const PwProjectionPlan *plan, const PwRegion *units,
+                                      GError **error);
+
+#endif

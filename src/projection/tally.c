@@ -1,0 +1,95 @@
+/* Counting fields' cells without building them. */
+#include "projection/fields.h"
+
+#include <stdlib.h>
+
+/* The cells in the union of the fields of each `step` x `step` units, summed. A centre's row
+ * depends on its unit's row alone, and likewise its column, so the sum separates. */
+static uint64_t count_unions(const PwFootprint *footprint, const int *rows, const int *cols,
+                             PwRect block, int step) {
+    const PwRect limits = footprint->limits;
+    const int half = footprint->half;
+    g_autofree uint64_t *across = g_new0(uint64_t, (size_t)half + 1); /* by reach */
+    for (int col = 0; col < block.cols; col += step) {
+        int first = cols[col], end = cols[MIN(col + step, block.cols) - 1] + 1;
+        for (int reach = 0; reach <= half; reach++) {
+            int width = MIN(end + reach, limits.col + limits.cols) - MAX(first - reach, limits.col);
+            across[reach] += (uint64_t)MAX(width, 0);
+        }
+    }
+    uint64_t cells = 0;
+    for (int row = 0; row < block.rows; row += step) {
+        int last = MIN(row + step, block.rows) - 1;
+        int end = MIN(rows[last] + half + 1, limits.row + limits.rows);
+        for (int source = MAX(rows[row] - half, limits.row); source < end; source++) {
+            int nearest = half + 1;
+            for (int unit = row; unit <= last; unit++)
+                nearest = MIN(nearest, abs(source - rows[unit]));
+            cells += nearest <= half ? across[footprint->reach[half + nearest]] : 0;
+        }
+    }
+    return cells;
+}
+
+static PwRect tally_plain(const PwFields *fields, const PwFootprint *footprint, PwRect block,
+                          PwTally *tally) {
+    g_autofree int *rows = g_new0(int, block.rows);
+    g_autofree int *cols = g_new0(int, block.cols);
+    for (int i = 0; i < block.rows; i++)
+        rows[i] = pw_frame_row(&fields->source, pw_frame_y(&fields->dest, block.row + i));
+    for (int i = 0; i < block.cols; i++)
+        cols[i] = pw_frame_col(&fields->source, pw_frame_x(&fields->dest, block.col + i));
+    tally->connections += count_unions(footprint, rows, cols, block, 1);
+    tally->lines += count_unions(footprint, rows, cols, block, PW_TILE_SIDE);
+    int half = footprint->half;
+    PwRect box = {rows[0] - half, cols[0] - half, rows[block.rows - 1] - rows[0] + 2 * half + 1,
+                  cols[block.cols - 1] - cols[0] + 2 * half + 1};
+    return pw_rect_intersect(box, footprint->limits);
+}
+
+static bool tally_mapped(const PwFields *fields, const PwFootprint *footprint, PwRect block,
+                         PwTally *tally, PwRect *box, GError **error) {
+    /* A row of tiles at a time, to stay small beside the weights. */
+    for (int row = 0; row < block.rows; row += PW_TILE_SIDE) {
+        PwRect band = {block.row + row, block.col, MIN(PW_TILE_SIDE, block.rows - row), block.cols};
+        PwRegion units = {&band, 1};
+        g_autofree PwCell *centres = pw_fields_centres(fields, &units, error);
+        g_autoptr(PwLayout) layout =
+            centres ? pw_layout_new(&units, centres, footprint, false, error) : NULL;
+        if (!layout)
+            return false;
+        tally->lines += layout->lines;
+        for (size_t unit = 0; unit < pw_rect_cells(band); unit++) {
+            PwRect own = pw_footprint_box(footprint, centres[unit]);
+            *box = pw_rect_enclose(*box, own);
+            for (int source = own.row; source < own.row + own.rows; source++)
+                tally->connections +=
+                    (uint64_t)pw_footprint_row(footprint, centres[unit], source).cols;
+        }
+    }
+    return true;
+}
+
+/* Adds the cells of a box that runs off the sheet and comes back on its other side. */
+static void add_wrapped(PwRegion *reads, PwRect box, PwRect sheet) {
+    for (int corner = 0; corner < 4; corner++) {
+        PwRect moved = {pw_wrap(box.row, sheet.rows) - corner / 2 * sheet.rows,
+                        pw_wrap(box.col, sheet.cols) - corner % 2 * sheet.cols, box.rows, box.cols};
+        pw_region_add(reads, pw_rect_intersect(moved, sheet));
+    }
+}
+
+bool pw_fields_tally(const PwFields *fields, const PwRegion *units, PwTally *tally,
+                     GError **error) {
+    g_auto(PwFootprint) footprint = pw_footprint_new(fields);
+    for (int i = 0; i < units->count; i++) {
+        PwRect box = {0};
+        if (!fields->map_x)
+            box = tally_plain(fields, &footprint, units->rects[i], tally);
+        else if (!tally_mapped(fields, &footprint, units->rects[i], tally, &box, error))
+            return false;
+        tally->box = pw_rect_enclose(tally->box, box);
+        add_wrapped(&tally->reads, box, pw_frame_rect(&fields->source));
+    }
+    return true;
+}

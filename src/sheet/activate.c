@@ -1,0 +1,175 @@
+/* A sheet's turn. Units go through all of it a run at a time, while they are in the L1 cache. */
+#include "sheet/sheet.h"
+
+#include <float.h>
+#include <string.h>
+
+enum { RUN = 1024 };
+
+static int threads_for(const PwSheet *sheet) {
+    return sheet->count >= (size_t)4 * RUN ? sheet->threads : 1;
+}
+
+/* Sums the group that starts at terms[first] into y, and returns the start of the next. */
+PW_WIDE static int sum_group(const PwTerm *terms, int first, int n_terms, size_t unit, size_t count,
+                             float *restrict y) {
+    int next = first;
+    bool started = false;
+    for (; next < n_terms && terms[next].priority == terms[first].priority; next++) {
+        if (!terms[next].activity)
+            continue;
+        const float *restrict activity = terms[next].activity + unit;
+        if (started)
+            for (size_t i = 0; i < count; i++)
+                y[i] += activity[i];
+        else
+            for (size_t i = 0; i < count; i++)
+                y[i] = 0 + activity[i];
+        started = true;
+    }
+    if (!started)
+        memset(y, 0, count * sizeof *y);
+    return next;
+}
+
+PW_WIDE static void apply_group(PwTerm group, const float *restrict y, size_t count,
+                                float *restrict x) {
+    if (group.combine == PW_COMBINE_DIVIDE) {
+        for (size_t i = 0; i < count; i++)
+            x[i] /= (y[i] < 0 ? 0 : y[i]) + group.constant;
+    } else if (group.combine == PW_COMBINE_MULTIPLY) {
+        for (size_t i = 0; i < count; i++)
+            x[i] *= y[i] + group.constant < 0 ? 0 : y[i] + group.constant;
+    } else {
+        for (size_t i = 0; i < count; i++)
+            x[i] += y[i];
+    }
+}
+
+static void combine(const PwTerm *terms, int n_terms, size_t unit, size_t count, float *x) {
+    int next = 0;
+    if (n_terms && terms[0].combine == PW_COMBINE_ADD)
+        next = sum_group(terms, 0, n_terms, unit, count, x);
+    else
+        memset(x, 0, count * sizeof *x);
+    while (next < n_terms) {
+        float y[RUN];
+        PwTerm group = terms[next];
+        next = sum_group(terms, next, n_terms, unit, count, y);
+        apply_group(group, y, count, x);
+    }
+}
+
+PW_WIDE static int all_finite(const float *x, size_t count) {
+    int finite = -1;
+    for (size_t i = 0; i < count; i++)
+        finite &= fabsf(x[i]) <= FLT_MAX ? -1 : 0;
+    return finite & 1;
+}
+
+/* Flushes and masks. */
+PW_WIDE static int store_output(float *restrict x, const uint8_t *restrict live, size_t count) {
+    for (size_t i = 0; live && i < count; i++)
+        x[i] = live[i] ? x[i] : 0;
+    int finite = -1;
+    for (size_t i = 0; i < count; i++) {
+        finite &= fabsf(x[i]) <= FLT_MAX ? -1 : 0;
+        x[i] = pw_flush(x[i]);
+    }
+    return finite & 1;
+}
+
+void pw_sheet_adapt(PwSheet *sheet, int index) {
+    const PwStage *stage = &sheet->stages[index];
+#pragma omp parallel for num_threads(threads_for(sheet)) schedule(static)
+    for (size_t first = 0; first < sheet->count; first += RUN) {
+        size_t end = MIN(first + RUN, sheet->count);
+        for (size_t unit = first, stop; unit < end; unit = stop + 1) {
+            const uint8_t *masked = sheet->live ? memchr(sheet->live + unit, 0, end - unit) : NULL;
+            stop = masked ? (size_t)(masked - sheet->live) : end;
+            PwUnitRun run = pw_sheet_run(sheet, stage, unit, stop - unit);
+            stage->type->adapt(&run);
+        }
+    }
+}
+
+void pw_sheet_find_sensitive(const PwSheet *sheet, const PwTerm *terms, int n_terms,
+                             uint8_t *wanted) {
+#pragma omp parallel for num_threads(threads_for(sheet)) schedule(static)
+    for (size_t first = 0; first < sheet->count; first += RUN) {
+        float bound[RUN];
+        PwUnitRun run =
+            pw_sheet_run(sheet, &sheet->stages[0], first, MIN(RUN, sheet->count - first));
+        combine(terms, n_terms, first, run.count, bound);
+        sheet->stages[0].type->sensitive(&run, bound, wanted + first);
+    }
+}
+
+static int find_peak(const PwSheet *sheet) {
+    float largest = -INFINITY;
+    int peak = G_MAXINT;
+    for (size_t unit = 0; unit < sheet->count; unit++) {
+        float x = sheet->activity[unit];
+        if (!(x >= largest) || (sheet->live && !sheet->live[unit]))
+            continue;
+        int index = sheet->row[unit] * sheet->frame.cols + sheet->col[unit];
+        if (x > largest || index < peak)
+            peak = index;
+        largest = x;
+    }
+    if (sheet->peak.argmax)
+        sheet->peak.argmax(sheet->peak.data, &largest, &peak);
+    return peak;
+}
+
+/* The stages between two looks at the whole sheet. */
+typedef struct {
+    const PwTerm *terms;
+    int n_terms;
+    bool opens, closes; /* the turn */
+    int first, end, peak;
+} Pass;
+
+static int run_pass(PwSheet *sheet, Pass pass) {
+    int finite = 1;
+#pragma omp parallel for num_threads(threads_for(sheet)) schedule(static) reduction(& : finite)
+    for (size_t first = 0; first < sheet->count; first += RUN) {
+        size_t count = MIN(RUN, sheet->count - first);
+        float *x = sheet->activity + first;
+        if (pass.opens && pass.terms)
+            combine(pass.terms, pass.n_terms, first, count, x);
+        /* A threshold would hide a NaN in its input. */
+        if (pass.opens)
+            finite &= all_finite(x, count);
+        for (int i = pass.first; i < pass.end; i++) {
+            PwUnitRun run = pw_sheet_run(sheet, &sheet->stages[i], first, count);
+            run.peak_row = pass.peak / sheet->frame.cols;
+            run.peak_col = pass.peak % sheet->frame.cols;
+            sheet->stages[i].type->apply(&run, x);
+        }
+        if (pass.closes)
+            finite &= store_output(x, sheet->live ? sheet->live + first : NULL, count);
+    }
+    return finite;
+}
+
+bool pw_sheet_activate(PwSheet *sheet, const PwTerm *terms, int n_terms, int n_stages) {
+    Pass pass = {.terms = terms, .n_terms = n_terms, .opens = true};
+    int finite = 1;
+    for (; pass.end < n_stages; pass.end++)
+        if (sheet->stages[pass.end].type->need == PW_TRANSFER_PEAK) {
+            finite &= run_pass(sheet, pass);
+            pass = (Pass){.first = pass.end, .end = pass.end, .peak = find_peak(sheet)};
+        }
+    pass.closes = true;
+    return run_pass(sheet, pass) & finite;
+}
+
+PW_WIDE static void mark_nonzero(const float *restrict x, size_t count, uint8_t *restrict marks) {
+    for (size_t i = 0; i < count; i++)
+        marks[i] = x[i] != 0;
+}
+
+void pw_sheet_mark_active(const PwSheet *sheet, uint8_t *marks) {
+    mark_nonzero(sheet->activity, sheet->count, marks);
+}

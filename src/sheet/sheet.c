@@ -1,0 +1,123 @@
+#include "sheet/sheet.h"
+
+#include <string.h>
+
+PwSheet *pw_sheet_new(const PwFrame *frame, const PwRegion *units, int threads, PwPeakFinder peak,
+                      GError **error) {
+    PwSheet *sheet = g_new(PwSheet, 1);
+    *sheet = (PwSheet){
+        .frame = *frame, .count = pw_region_cells(units), .threads = threads, .peak = peak};
+    pw_region_add_all(&sheet->units, units);
+    if (!(sheet->activity = PW_NEW(float, sheet->count, error)) ||
+        !(sheet->row = PW_NEW(int32_t, sheet->count, error)) ||
+        !(sheet->col = PW_NEW(int32_t, sheet->count, error))) {
+        pw_sheet_free(sheet);
+        return NULL;
+    }
+    size_t unit = 0;
+    for (int i = 0; i < units->count; i++)
+        for (int row = 0; row < units->rects[i].rows; row++)
+            for (int col = 0; col < units->rects[i].cols; col++, unit++) {
+                sheet->row[unit] = units->rects[i].row + row;
+                sheet->col[unit] = units->rects[i].col + col;
+            }
+    sheet->x = g_new(double, frame->cols);
+    sheet->y = g_new(double, frame->rows);
+    for (int col = 0; col < frame->cols; col++)
+        sheet->x[col] = pw_frame_x(frame, col);
+    for (int row = 0; row < frame->rows; row++)
+        sheet->y[row] = pw_frame_y(frame, row);
+    return sheet;
+}
+
+void pw_sheet_free(PwSheet *sheet) {
+    if (!sheet)
+        return;
+    for (int i = 0; i < sheet->n_stages; i++) {
+        for (int k = 0; k < PW_MAX_STATE; k++)
+            g_free(sheet->stages[i].state[k]);
+        g_free(sheet->stages[i].extra);
+    }
+    g_free(sheet->stages);
+    pw_region_clear(&sheet->units);
+    g_free(sheet->activity);
+    g_free(sheet->live);
+    g_free(sheet->row);
+    g_free(sheet->col);
+    g_free(sheet->x);
+    g_free(sheet->y);
+    g_free(sheet);
+}
+
+bool pw_sheet_add_stage(PwSheet *sheet, const PwTransferClass *type, const double *parameters,
+                        GError **error) {
+    sheet->stages = g_renew(PwStage, sheet->stages, (size_t)sheet->n_stages + 1);
+    PwStage *stage = &sheet->stages[sheet->n_stages++];
+    *stage = (PwStage){.type = type};
+    memcpy(stage->parameters, parameters, sizeof stage->parameters);
+    for (int k = 0; k < PW_MAX_STATE && type->state[k]; k++)
+        if (!(stage->state[k] = PW_NEW(float, sheet->count, error)))
+            return false;
+    bool extra = type->need == PW_TRANSFER_NOISE || type->need == PW_TRANSFER_PATTERN;
+    if (extra && !(stage->extra = PW_NEW(float, sheet->count, error)))
+        return false;
+    if (type->initialise) {
+        PwUnitRun all = pw_sheet_run(sheet, stage, 0, sheet->count);
+        type->initialise(&all);
+    }
+    return true;
+}
+
+void pw_sheet_copy_state(PwSheet *sheet, const PwSheet *from) {
+    for (int i = 0; i < sheet->n_stages; i++)
+        for (int k = 0; k < PW_MAX_STATE && sheet->stages[i].state[k]; k++)
+            memcpy(sheet->stages[i].state[k], from->stages[i].state[k],
+                   sheet->count * sizeof(float));
+}
+
+bool pw_sheet_render(const PwSheet *sheet, const PwStencil *stencil, float *out, GError **error) {
+    const PwCanvas canvas = {.x = sheet->x,
+                             .y = sheet->y,
+                             .rows = sheet->frame.rows,
+                             .cols = sheet->frame.cols,
+                             .density = sheet->frame.density};
+    const int threads = sheet->count >= 1024 ? sheet->threads : 1;
+    int rendered = 1;
+#pragma omp parallel num_threads(threads) reduction(& : rendered)
+    {
+        float *block_out = out;
+        for (int i = 0; i < sheet->units.count;
+             block_out += pw_rect_cells(sheet->units.rects[i++])) {
+            const PwRect block = sheet->units.rects[i];
+            const int height = threads > 1 ? MAX(4, block.rows / (4 * threads)) : block.rows;
+#pragma omp for schedule(dynamic) nowait
+            for (int row = 0; row < block.rows; row += height) {
+                PwRect band = {block.row + row, block.col, MIN(height, block.rows - row),
+                               block.cols};
+                rendered &= pw_stencil_render(stencil, &canvas, band,
+                                              block_out + pw_rect_index(block, band.row, band.col));
+            }
+        }
+    }
+    return rendered || pw_fail(error, "out of memory while drawing a pattern");
+}
+
+void pw_sheet_draw_noise(const PwSheet *sheet, PwRandomKey key, float *out) {
+    for (int i = 0; i < sheet->units.count; i++) {
+        PwRect block = sheet->units.rects[i];
+        for (int row = block.row; row < block.row + block.rows; row++, out += block.cols)
+            pw_random_fill(key, pw_rect_index(pw_frame_rect(&sheet->frame), row, block.col),
+                           (size_t)block.cols, out);
+    }
+}
+
+bool pw_sheet_set_mask(PwSheet *sheet, const PwStencil *stencil, GError **error) {
+    if (!sheet->live && !(sheet->live = PW_NEW(uint8_t, sheet->count, error)))
+        return false;
+    g_autofree float *values = PW_NEW(float, sheet->count, error);
+    if (!values || !pw_sheet_render(sheet, stencil, values, error))
+        return false;
+    for (size_t unit = 0; unit < sheet->count; unit++)
+        sheet->live[unit] = values[unit] != 0;
+    return true;
+}

@@ -1,0 +1,93 @@
+/* One rank's units of a sheet: their activity, and their transfer functions' state. It knows its
+ * frame and the matrices that it is handed. Arrays are over its units. */
+#ifndef PW_SHEET_SHEET_H
+#define PW_SHEET_SHEET_H
+
+#include "pattern/pattern.h"
+#include "sheet/combine.h"
+#include "sheet/transfer.h"
+
+/* A transfer function in use. Its owner sets `parameters` and fills `extra` for each activation. */
+typedef struct {
+    const PwTransferClass *type;
+    double parameters[PW_MAX_PARAMETERS];
+    float *state[PW_MAX_STATE];
+    float *extra;
+} PwStage;
+
+/* One projection's activity. A sheet takes them by ascending priority, and then by name. */
+typedef struct {
+    const float *activity; /* NULL counts as zeros */
+    PwCombine combine;
+    double priority;
+    float constant;
+} PwTerm;
+
+/* Turns this rank's largest value and its raster index into the whole sheet's. */
+typedef struct {
+    void (*argmax)(void *data, float *value, int *index);
+    void *data;
+} PwPeakFinder;
+
+typedef struct {
+    PwFrame frame;
+    PwRegion units;
+    size_t count;
+    float *activity;
+    uint8_t *live; /* NULL, or 0 where the mask is */
+    PwStage *stages;
+    int n_stages;
+
+    int threads;
+    PwPeakFinder peak; /* without a function, these are all of the sheet's units */
+    int32_t *row, *col;
+    double *x, *y; /* of every column and row of the frame */
+} PwSheet;
+
+PwSheet *pw_sheet_new(const PwFrame *frame, const PwRegion *units, int threads, PwPeakFinder peak,
+                      GError **error);
+void pw_sheet_free(PwSheet *sheet);
+
+/* Appends a transfer function, and gives it its first state. */
+bool pw_sheet_add_stage(PwSheet *sheet, const PwTransferClass *type, const double *parameters,
+                        GError **error);
+/* Takes the transfer state of a sheet that was made in the same way. */
+void pw_sheet_copy_state(PwSheet *sheet, const PwSheet *from);
+
+/* Units `first` to `first + count - 1`, as a stage's functions take them. */
+static inline PwUnitRun pw_sheet_run(const PwSheet *sheet, const PwStage *stage, size_t first,
+                                     size_t count) {
+    PwUnitRun run = {.count = count,
+                     .row = sheet->row + first,
+                     .col = sheet->col + first,
+                     .parameters = stage->parameters,
+                     .extra = stage->extra ? stage->extra + first : NULL,
+                     .nominal_density = sheet->frame.nominal_density};
+    for (int k = 0; k < PW_MAX_STATE && stage->state[k]; k++)
+        run.state[k] = stage->state[k] + first;
+    return run;
+}
+
+/* Each fills an array over the units. */
+bool pw_sheet_render(const PwSheet *sheet, const PwStencil *stencil, float *out, GError **error);
+void pw_sheet_draw_noise(const PwSheet *sheet, PwRandomKey key, float *out);
+bool pw_sheet_set_mask(PwSheet *sheet, const PwStencil *stencil, GError **error);
+
+/* ---- activate.c ---- */
+
+void pw_sheet_adapt(PwSheet *sheet, int stage);
+
+/* Marks the units whose output a further negative term could change. The terms must be one group
+ * that adds, and the first stage must have `sensitive`. Rounding never reverses an order, so the
+ * others' output is the same to the bit with that term or without it. */
+void pw_sheet_find_sensitive(const PwSheet *sheet, const PwTerm *terms, int n_terms,
+                             uint8_t *wanted);
+
+/* Combines the terms, or with none takes the activity as it stands, and applies the first
+ * `n_stages` transfer functions and the mask. False if a value on the way was not finite. */
+bool pw_sheet_activate(PwSheet *sheet, const PwTerm *terms, int n_terms, int n_stages);
+
+/* Sets a mark to 1 for each unit whose activity is not 0, and to 0 for the others. */
+void pw_sheet_mark_active(const PwSheet *sheet, uint8_t *marks);
+
+#endif
