@@ -27,3 +27,4 @@ check_PROGRAMS += tests/analysis/test_analysis
 TESTS += tests/analysis/test_analysis
 tests_analysis_test_analysis_SOURCES = tests/analysis/test_map.c
 tests_analysis_test_analysis_LDADD = $(TEST_LIBS)
+EXTRA_DIST += examples/paper.py examples/sweep.sh

@@ -187,8 +187,14 @@ static bool run_pass(Run *run, PwEngine *engine, const PwPass *pass, GError **er
 
 void pw_protocol_describe(const PwProtocol *protocol, PwResults *results) {
     g_autoptr(GString) sheets = g_string_new(NULL);
+    bool settled = false, afferent = false;
     for (guint i = 0; i < protocol->passes->len; i++) {
         const PwPass *pass = protocol->passes->pdata[i];
+        for (guint j = 0; j < pass->stages->len; j++) {
+            const PwStage *stage = pass->stages->pdata[j];
+            afferent |= stage->afferent;
+            settled |= !stage->afferent && !stage->plastic && stage->trials > 0;
+        }
         g_string_append_printf(sheets, "%s%s", i ? ", " : "",
                                protocol->model->sheets[pass->sheet].name);
     }
@@ -196,7 +202,10 @@ void pw_protocol_describe(const PwProtocol *protocol, PwResults *results) {
     pw_results_note(results, "protocol_text", g_strdup(protocol->text->str));
     pw_results_note(results, "settings", pw_parameters_json(protocol->parameters->pdata[0], 0));
     pw_results_note(results, "sheet", g_strdup(sheets->str));
-    pw_results_note(results, "response", g_strdup(protocol->afferent ? "afferent" : "settled"));
+    pw_results_note(results, "response",
+                    g_strdup(!afferent ? "settled"
+                             : settled ? "mixed"
+                                       : "afferent"));
 }
 
 PwResults *pw_measure(PwEngine *engine, const PwProtocol *protocol,

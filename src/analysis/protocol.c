@@ -14,6 +14,7 @@ typedef struct {
     guint starts[MAX_STAGES + 1]; /* where each begins among the pass's stages */
     const char *outer;            /* the name of the stage that includes this file, or NULL */
     int depth;
+    bool afferent; /* by the option, or by a stage that includes this file */
 } Reader;
 
 static bool read_stages(Reader *reader, const PwNode *root, GError **error);
@@ -100,7 +101,7 @@ static bool add_stage(Reader *reader, const PwNode *node, const char *name, GErr
         return false;
     if (stage->afferent && stage->plastic)
         return pw_node_error(node, error, "a plastic stage must settle, so it cannot be afferent");
-    stage->afferent |= protocol->afferent && !stage->plastic;
+    stage->afferent |= reader->afferent && !stage->plastic;
     if (stage->afferent && stage->record)
         return pw_node_error(node, error, "`record` keeps every step, so it cannot be afferent");
     if (stage->afferent && stage->trials && protocol->model->sheets[reader->pass->sheet].input)
@@ -135,7 +136,9 @@ static PwNode *evaluate_settings(const Reader *reader, const PwNode *set) {
 
 static bool include(Reader *reader, const PwNode *node, const char *name, GError **error) {
     const PwNode *file = pw_node_get(node, "protocol"), *set = pw_node_get(node, "set");
-    if (!pw_node_check_keys(node, PW_WORDS("name", "protocol", "set"), error) ||
+    bool afferent;
+    if (!pw_node_check_keys(node, PW_WORDS("name", "protocol", "set", "afferent"), error) ||
+        !pw_read_flag(&reader->scope, node, "afferent", false, &afferent, error) ||
         !pw_node_expect(file, PW_NODE_TEXT, error) ||
         (set && !pw_node_expect(set, PW_NODE_MAP, error)))
         return false;
@@ -143,7 +146,8 @@ static bool include(Reader *reader, const PwNode *node, const char *name, GError
         return pw_node_error(file, error, "protocols nest over %d deep; does one include itself?",
                              MAX_NESTING);
     g_autoptr(PwNode) settings = pw_node_is_null(set) ? NULL : evaluate_settings(reader, set);
-    Reader inner = {reader->protocol, reader->pass, .outer = name, .depth = reader->depth + 1};
+    Reader inner = {reader->protocol, reader->pass, .outer = name, .depth = reader->depth + 1,
+                    .afferent = reader->afferent || afferent};
     g_autoptr(PwNode) root =
         load(reader->protocol, file->text, file, settings, &inner.scope, error);
     return root && read_stages(&inner, root, error);
@@ -263,7 +267,7 @@ static bool add_pass(PwProtocol *protocol, const PwNode *root, const PwScope *sc
     *pass = (PwPass){sheet, g_ptr_array_new_with_free_func((GDestroyNotify)pw_stage_free),
                      g_ptr_array_new_with_free_func(formula_free)};
     g_ptr_array_add(protocol->passes, pass);
-    Reader reader = {protocol, pass, .scope = *scope};
+    Reader reader = {protocol, pass, .scope = *scope, .afferent = protocol->afferent};
     const PwNode *formulas = pw_node_get(root, "results");
     if (!read_stages(&reader, root, error) ||
         (formulas && !pw_node_expect(formulas, PW_NODE_MAP, error)))
