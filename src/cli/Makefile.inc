@@ -12,3 +12,8 @@ pinwheel_SOURCES = \
 pinwheel_LDADD = libpinwheel.la $(DEPS_LIBS) -lm
 # Until every folder's functions are defined.
 pinwheel_LDFLAGS = $(AM_LDFLAGS) -Wl,--allow-shlib-undefined -Wl,--warn-unresolved-symbols
+
+dist_man1_MANS = doc/pinwheel.1
+
+completiondir = $(datadir)/bash-completion/completions
+dist_completion_DATA = %D%/completion/pinwheel

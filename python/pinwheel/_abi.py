@@ -1,0 +1,179 @@
+"""The structures and functions of include/pinwheel, as ctypes sees them."""
+
+import ctypes
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from ctypes import (
+    CFUNCTYPE,
+    POINTER,
+    Structure,
+    c_bool,
+    c_char_p,
+    c_double,
+    c_float,
+    c_int,
+    c_int64,
+    c_size_t,
+    c_uint32,
+    c_void_p,
+)
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+# The number is that of the interface that this file describes.
+SONAME = "libpinwheel.so.0"
+
+ERROR_INPUT = 2
+GO_ON, STOP = 0, 2
+TIME_UNIT = 1_000_000
+
+Texts = POINTER(c_char_p)
+Notice = CFUNCTYPE(None, c_void_p, c_char_p)
+Progress = CFUNCTYPE(c_int, c_void_p, c_int64)
+TrialProgress = CFUNCTYPE(c_int, c_void_p, c_size_t, c_size_t)
+
+
+def _members(kind: Any, names: str) -> list[tuple[str, Any]]:
+    return [(name, kind) for name in names.split()]
+
+
+class GError(Structure):
+    _fields_ = (("domain", c_uint32), ("code", c_int), ("message", c_char_p))
+
+
+class PwArray(Structure):
+    _fields_ = (
+        ("values", POINTER(c_float)),
+        ("count", c_size_t),
+        ("shape", c_size_t * 8),
+        ("n_axes", c_int),
+    )
+
+
+class PwSheetInfo(Structure):
+    _fields_ = (
+        ("name", c_char_p),
+        *_members(c_int, "rows cols"),
+        *_members(c_double, "left bottom right top density"),
+        ("is_input", c_bool),
+    )
+
+
+class PwProjectionInfo(Structure):
+    _fields_ = (*_members(c_char_p, "name from to"), ("delay", c_int64), ("shared", c_bool))
+
+
+class PwOptions(Structure):
+    _fields_ = (
+        ("world", c_void_p),
+        ("parameters", Texts),
+        *_members(c_char_p, "load output report trace"),
+        *_members(c_bool, "resume force state_only no_early no_pruning"),
+        ("threads", c_int),
+        *_members(c_char_p, "kernel placement devices command"),
+        ("notice", Notice),
+        ("notice_data", c_void_p),
+    )
+
+
+class PwMeasureOptions(Structure):
+    _fields_ = (
+        ("sheet", c_char_p),
+        ("settings", Texts),
+        *_members(c_bool, "afferent force"),
+        ("output", c_char_p),
+        ("progress", TrialProgress),
+        ("progress_data", c_void_p),
+    )
+
+
+# Text that the caller must free comes back as a plain pointer, _P.
+_P, _S, _T, _E = c_void_p, c_char_p, c_int64, POINTER(POINTER(GError))
+_ARRAY, _OPTIONS, _HOW = POINTER(PwArray), POINTER(PwOptions), POINTER(PwMeasureOptions)
+
+# The result, and then the arguments.
+SIGNATURES: dict[str, tuple[Any, ...]] = {
+    "g_free": (None, _P),
+    "g_strfreev": (None, Texts),
+    "g_error_free": (None, POINTER(GError)),
+    "pw_version": (_S,),
+    "pw_time_from_double": (c_bool, c_double, POINTER(_T)),
+    "pw_installed_models": (Texts,),
+    "pw_installed_protocols": (Texts,),
+    "pw_plugin_load": (c_bool, _S, _P, _E),
+    "pw_world_new_fortran": (_P, c_int, _E),
+    "pw_world_free": (None, _P),
+    "pw_model_open": (_P, _S, Texts, _P, _E),
+    "pw_model_parse": (_P, _S, Texts, _P, _E),
+    "pw_model_unref": (None, _P),
+    "pw_model_yaml": (_P, _P),
+    "pw_model_check": (_P, _P, c_int, _S, c_bool, _E),
+    "pw_model_sheet_info": (c_bool, _P, c_int, POINTER(PwSheetInfo)),
+    "pw_model_projection_info": (c_bool, _P, c_int, POINTER(PwProjectionInfo)),
+    "pw_array_free": (None, _ARRAY),
+    "pw_simulation_open": (_P, _S, _OPTIONS, _E),
+    "pw_simulation_new": (_P, _P, _OPTIONS, _E),
+    "pw_simulation_free": (None, _P),
+    "pw_simulation_model": (_P, _P),
+    "pw_simulation_time": (_T, _P),
+    "pw_simulation_parameters": (_P, _P),
+    "pw_simulation_summary": (_P, _P),
+    "pw_simulation_report": (_P, _P, c_bool),
+    "pw_simulation_run": (c_bool, _P, _T, _E),
+    "pw_simulation_step": (c_bool, _P, _T, _E),
+    "pw_simulation_stopped": (c_bool, _P),
+    "pw_simulation_set_progress": (None, _P, Progress, _P),
+    "pw_simulation_checkpoint_every": (c_bool, _P, _T, _E),
+    "pw_simulation_set": (c_bool, _P, Texts, _E),
+    "pw_simulation_push": (c_bool, _P, _S, _P, c_int, c_int, _E),
+    "pw_simulation_activity": (_ARRAY, _P, _S, _E),
+    "pw_simulation_weights": (_ARRAY, _P, _S, _S, _E),
+    "pw_simulation_field": (_ARRAY, _P, _S, _S, c_int, c_int, _E),
+    "pw_simulation_read": (_ARRAY, _P, _S, _E),
+    "pw_simulation_digest": (_P, _P, _E),
+    "pw_simulation_record": (c_bool, _P, _S, _T, _E),
+    "pw_simulation_save": (c_bool, _P, _S, _E),
+    "pw_simulation_measure": (_P, _P, _S, _HOW, _E),
+    "pw_maps_open": (_P, _S, _E),
+    "pw_maps_free": (None, _P),
+    "pw_maps_names": (Texts, _P),
+    "pw_maps_read": (_ARRAY, _P, _S, _E),
+    "pw_maps_axis": (_S, _P, _S, c_int, POINTER(POINTER(c_double))),
+    "pw_file_describe": (_P, _S, c_bool, _P, _E),
+    "pw_file_compare": (_P, _S, _S, c_double, POINTER(c_bool), _P, _E),
+    "pw_file_analyse": (_P, _S, c_double, _S, c_bool, Notice, _P, _E),
+    "pw_file_figures": (Texts, _S, _E),
+    "pw_file_plot": (Texts, _S, _S, _S, _E),
+}
+
+
+def _folders() -> Iterator[Path]:
+    """Where the library may be: with the command, with this Python, or where pkg-config says."""
+    if command := shutil.which("pinwheel"):
+        folder = Path(command).resolve().parent
+        yield from (folder / ".libs", folder.parent / "lib", folder.parent / "lib64")
+    yield Path(sys.prefix, "lib")
+    if tool := shutil.which("pkg-config"):
+        asked = [tool, "--variable=libdir", "pinwheel"]
+        if libdir := subprocess.run(asked, capture_output=True, text=True).stdout.strip():
+            yield Path(libdir)
+
+
+@cache
+def library() -> ctypes.CDLL:
+    found = (str(folder / SONAME) for folder in _folders() if (folder / SONAME).exists())
+    try:
+        loaded = ctypes.CDLL(os.environ.get("PINWHEEL_LIBRARY") or next(found, SONAME))
+    except OSError as error:
+        raise ImportError(
+            f"cannot load Pinwheel's C library ({error}): install it with `make install` and put "
+            f"the pinwheel command on PATH, or set PINWHEEL_LIBRARY to the path of {SONAME}"
+        ) from None
+    for name, (result, *arguments) in SIGNATURES.items():
+        function = getattr(loaded, name)
+        function.restype, function.argtypes = result, arguments
+    return loaded
