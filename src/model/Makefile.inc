@@ -29,3 +29,10 @@ libinternal_la_SOURCES += \
 	%D%/yaml_read.c \
 	%D%/yaml_write.c
 AM_CPPFLAGS += -DPW_MODELS_DIR='"$(pkgdatadir)/models"'
+
+# Built by tests/fuzz/run.sh, in a tree that is configured for it.
+EXTRA_PROGRAMS += tests/fuzz/model
+tests_fuzz_model_SOURCES = tests/fuzz/model.c
+tests_fuzz_model_LDADD = libinternal.la
+tests_fuzz_model_LDFLAGS = -fsanitize=fuzzer
+EXTRA_DIST += tests/fuzz/run.sh tests/fuzz/words.dict tests/fuzz/seeds

@@ -102,7 +102,7 @@ static bool describe(PwModel *model, const PwAssets *known, GError **error) {
                      .assets = source->assets,
                      .known = known,
                      .draws = source->draws};
-    return pw_node_expect(name, PW_NODE_TEXT, error) &&
+    return pw_node_expect(name, PW_NODE_TEXT, error) && pw_check_file_spellings(flat, error) &&
            pw_read_draws(&scope, pw_node_get(flat, "draws"), source->draws, error) &&
            pw_read_sheets(&scope, flat, model, error) &&
            pw_read_projections(&scope, flat, model, error) &&

@@ -99,3 +99,28 @@ bool pw_read_assets(const PwScope *scope, const PwNode *files, const PwPatternCl
     }
     return found->len || pw_node_error(files, error, "'file' names no file");
 }
+
+static bool check_spellings(const PwNode *node, bool is_path, GHashTable *paths, GError **error) {
+    if (g_strcmp0(node->key, "parameters") == 0)
+        return true;
+    for (size_t i = 0; i < node->count; i++)
+        if (!check_spellings(node->items[i], is_path || g_strcmp0(node->items[i]->key, "file") == 0,
+                             paths, error))
+            return false;
+    if (!is_path || !node->text)
+        return true;
+    g_autofree char *path = g_canonicalize_filename(node->text, node->place.folder);
+    const char *earlier = g_hash_table_lookup(paths, node->text);
+    if (earlier && !g_str_equal(earlier, path))
+        return pw_node_error(node, error,
+                             "'%s' means %s here and %s elsewhere in the model; spell one "
+                             "differently, as with ./ before it",
+                             node->text, path, earlier);
+    g_hash_table_insert(paths, node->text, g_steal_pointer(&path));
+    return true;
+}
+
+bool pw_check_file_spellings(const PwNode *flat, GError **error) {
+    g_autoptr(GHashTable) paths = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    return check_spellings(flat, false, paths, error);
+}

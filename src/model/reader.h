@@ -39,6 +39,8 @@ static inline PwScope pw_scope_at(const PwScope *scope, const char *name) {
 /* Adds the assets under a pattern's `file` to `found`. */
 bool pw_read_assets(const PwScope *scope, const PwNode *files, const PwPatternClass *type,
                     GPtrArray *found, GError **error);
+/* Refuses one relative path that means two files, in layers from different folders. */
+bool pw_check_file_spellings(const PwNode *flat, GError **error);
 /* Appends to `draws`. The list may be NULL. */
 bool pw_read_draws(const PwScope *scope, const PwNode *list, GPtrArray *draws, GError **error);
 /* Reads `count`, `min_separation` and `seed`. */
