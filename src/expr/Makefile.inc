@@ -9,3 +9,9 @@ libinternal_la_SOURCES += \
 	%D%/timeline.h \
 	%D%/words.c \
 	%D%/words.h
+
+check_PROGRAMS += tests/expr/expr
+TESTS += tests/expr/expr
+tests_expr_expr_SOURCES = \
+	tests/expr/expr.c
+tests_expr_expr_LDADD = $(TEST_LIBS)

@@ -36,3 +36,14 @@ tests_fuzz_model_SOURCES = tests/fuzz/model.c
 tests_fuzz_model_LDADD = libinternal.la
 tests_fuzz_model_LDFLAGS = -fsanitize=fuzzer
 EXTRA_DIST += tests/fuzz/run.sh tests/fuzz/words.dict tests/fuzz/seeds
+
+check_PROGRAMS += tests/model/model
+TESTS += tests/model/model
+tests_model_model_SOURCES = \
+	tests/model/files.c \
+	tests/model/input.c \
+	tests/model/language.c \
+	tests/model/read.h \
+	tests/model/small.c \
+	tests/model/small.h
+tests_model_model_LDADD = $(TEST_LIBS)

@@ -38,14 +38,11 @@ static char *match_name(const PwNode *file, size_t index) {
     return g_strdup_printf("%s#%zu", file->text, index);
 }
 
-/* The folder is escaped, as its name may hold brackets. */
-static char *glob_of(const PwNode *file) {
-    if (!file->place.folder || g_path_is_absolute(file->text))
-        return g_strdup(file->text);
-    GString *pattern = g_string_new(NULL);
-    for (const char *c = file->place.folder; *c; c++)
-        g_string_append_printf(pattern, strchr("*?[]\\", *c) ? "\\%c" : "%c", *c);
-    g_string_append_printf(pattern, "/%s", file->text);
+/* Only * and ? are special, so that the names of folders may hold brackets. */
+static char *escape_brackets(const char *path) {
+    GString *pattern = g_string_new(path);
+    g_string_replace(pattern, "\\", "\\\\", 0);
+    g_string_replace(pattern, "[", "\\[", 0);
     return g_string_free(pattern, FALSE);
 }
 
@@ -65,11 +62,12 @@ static bool add_matches(const PwScope *scope, const PwNode *file, const PwPatter
     }
     if (recalled)
         return true;
-    g_autofree char *pattern = glob_of(file);
+    g_autofree char *path = pw_path_from(file, file->text);
+    g_autofree char *pattern = escape_brackets(path);
     glob_t matches = {0};
     /* glob's own order follows the locale. */
     bool loaded = glob(pattern, GLOB_NOSORT, NULL, &matches) == 0 ||
-                  pw_bad_input(error, "no file matches '%s'", pattern);
+                  pw_bad_input(error, "no file matches '%s'", path);
     if (loaded)
         qsort(matches.gl_pathv, matches.gl_pathc, sizeof(char *), compare_paths);
     for (size_t i = 0; loaded && i < matches.gl_pathc; i++) {

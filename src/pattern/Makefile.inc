@@ -19,3 +19,12 @@ libinternal_la_SOURCES += \
 	%D%/tree.h \
 	%D%/whiskers.c
 pkginclude_HEADERS += include/pinwheel/pattern.h
+
+check_PROGRAMS += tests/pattern/pattern
+TESTS += tests/pattern/pattern
+tests_pattern_pattern_SOURCES = \
+	tests/pattern/draw.c \
+	tests/pattern/recorded.c \
+	tests/pattern/render.c \
+	tests/pattern/show.h
+tests_pattern_pattern_LDADD = $(TEST_LIBS)
