@@ -19,12 +19,17 @@ typedef struct {
     void *spread_memory;
     uint32_t *listed_lines; /* for every thread */
     float *listed_values;
+    bool backwards;
 } HostStore;
 
 static PwWorker worker_here(const HostStore *store, uint64_t *lines_read) {
     size_t thread = (size_t)omp_get_thread_num(), start = thread * pw_list_room(store->base.layout);
-    return (PwWorker){(uint32_t)thread, (uint32_t)omp_get_num_threads(),
-                      store->listed_lines + start, store->listed_values + start, lines_read};
+    return (PwWorker){(uint32_t)thread,
+                      (uint32_t)omp_get_num_threads(),
+                      store->listed_lines + start,
+                      store->listed_values + start,
+                      lines_read,
+                      store->backwards};
 }
 
 static float *lines_of(const HostStore *store, const PwTile *tile) {
@@ -60,8 +65,8 @@ static void respond_share(const HostStore *store, const PwRespondJob *job, const
     bool library =
         kernel->blas && store->all_lines == layout->n_tiles * pw_rect_cells(job->source->window);
     if (job->distance || library) {
-        for (uint32_t i = pw_worker_first(worker); i < layout->n_tiles;
-             i = pw_worker_next(worker, i)) {
+        for (uint32_t k = 0, share = pw_worker_share(worker, layout->n_tiles); k < share; k++) {
+            uint32_t i = pw_worker_item(worker, k);
             const PwTile *tile = &layout->tiles[i];
             if (!pw_job_takes(job, tile->place, PW_TILE_SIDE))
                 continue;
@@ -76,7 +81,8 @@ static void respond_share(const HostStore *store, const PwRespondJob *job, const
 }
 
 static void start_respond(PwStore *base, const PwRespondJob *job) {
-    const HostStore *store = (HostStore *)base;
+    HostStore *store = (HostStore *)base;
+    store->backwards = !store->backwards;
     uint64_t lines_read = 0;
 #pragma omp parallel num_threads(threads_for(store, job->source, job->distance)) reduction(+ : lines_read)
     {
@@ -94,8 +100,8 @@ static void start_learn(PwStore *base, const PwLearnJob *job) {
 #pragma omp parallel num_threads(threads_for(store, job->source, true)) reduction(+ : lines_read)
     {
         PwWorker worker = worker_here(store, &lines_read);
-        for (uint32_t i = pw_worker_first(&worker); i < layout->n_tiles;
-             i = pw_worker_next(&worker, i)) {
+        for (uint32_t k = 0, share = pw_worker_share(&worker, layout->n_tiles); k < share; k++) {
+            uint32_t i = pw_worker_item(&worker, k);
             const PwTile *tile = &layout->tiles[i];
             PwUpdate *update = &job->updates[i];
             if (update->added)

@@ -16,19 +16,24 @@ typedef struct {
     uint32_t *lines;
     float *values;
     uint64_t *lines_read; /* a count to add to */
+    /* Settling reads much the same weights at each step. Going through them in the opposite order
+     * to the last time starts with those that are still in cache. */
+    bool backwards;
 } PwWorker;
 
 static inline size_t pw_list_room(const PwLayout *layout) {
     return (size_t)PW_BATCH + layout->most_lines + 2 * (size_t)PW_OVERRUN;
 }
 
-static inline uint32_t pw_worker_first(const PwWorker *worker) {
-    return worker->thread * PW_TURN;
+/* How many of `count` tiles or patches are this thread's, and which is the kth of those. */
+static inline uint32_t pw_worker_share(const PwWorker *worker, uint32_t count) {
+    uint32_t round = worker->threads * PW_TURN, start = worker->thread * PW_TURN;
+    uint32_t rest = count % round > start ? count % round - start : 0;
+    return count / round * PW_TURN + MIN(rest, PW_TURN);
 }
 
-static inline uint32_t pw_worker_next(const PwWorker *worker, uint32_t item) {
-    item++;
-    return item % PW_TURN ? item : item + (worker->threads - 1) * PW_TURN;
+static inline uint32_t pw_worker_item(const PwWorker *worker, uint32_t k) {
+    return (k / PW_TURN * worker->threads + worker->thread) * PW_TURN + k % PW_TURN;
 }
 
 /* One field's weights, spread out for patches. The source cell (i, j) from the top left of all that

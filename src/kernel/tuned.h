@@ -115,7 +115,8 @@ static void dot(const PwLayout *layout, const float *weights, const PwRespondJob
                 const PwWorker *worker) {
     Batch batch;
     batch.n_tiles = batch.count = 0;
-    for (uint32_t i = pw_worker_first(worker); i < layout->n_tiles; i = pw_worker_next(worker, i)) {
+    for (uint32_t k = 0, share = pw_worker_share(worker, layout->n_tiles); k < share; k++) {
+        uint32_t i = pw_worker_item(worker, worker->backwards ? share - 1 - k : k);
         const PwTile *tile = &layout->tiles[i];
         if (!pw_job_takes(job, tile->place, PW_TILE_SIDE))
             continue;
@@ -166,9 +167,11 @@ static void convolve_patch(const PwPatch *patch, const PwSpread *spread, const P
 
 static void convolve(const PwLayout *layout, const PwSpread *spread, const PwRespondJob *job,
                      const PwWorker *worker) {
-    for (uint32_t i = pw_worker_first(worker); i < layout->n_patches; i = pw_worker_next(worker, i))
-        if (pw_job_takes(job, layout->patches[i].place, PW_PATCH_SIDE))
-            convolve_patch(&layout->patches[i], spread, job);
+    for (uint32_t k = 0, share = pw_worker_share(worker, layout->n_patches); k < share; k++) {
+        const PwPatch *patch = &layout->patches[pw_worker_item(worker, k)];
+        if (pw_job_takes(job, patch->place, PW_PATCH_SIDE))
+            convolve_patch(patch, spread, job);
+    }
 }
 
 static void distance(const PwTile *tile, const float *lines, const PwActivity *source,
