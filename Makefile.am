@@ -54,6 +54,11 @@ tidy/%:
 	    -fno-caret-diagnostics
 .PHONY: tidy
 
+# libtool leaves out the run path for /usr/local/lib, so the loader's cache must know the library.
+install-exec-hook:
+	-test -n "$(DESTDIR)" || test "$$(id -u)" != 0 || /sbin/ldconfig
+
+DISTCLEANFILES = share/pinwheel/models
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = pinwheel.pc
 nobase_dist_pkgdata_DATA = $(MODEL_FILES)

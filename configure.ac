@@ -42,6 +42,7 @@ PW_NEED([PNG], [libpng], [libpng-dev])
 PW_NEED([TIFF], [libtiff-4], [libtiff-dev])
 PW_NEED([JANSSON], [jansson], [libjansson-dev])
 AC_CHECK_HEADER([Random123/philox.h], [], [PW_MISSING([Random123], [librandom123-dev])], [ ])
+AC_SEARCH_LIBS([dladdr], [dl])
 PW_OFFLOAD
 PW_REPORT_MISSING
 
@@ -59,6 +60,9 @@ PW_FILES([MODEL_FILES], [models/*.* models/*/*.*])
 PW_FILES([DOC_FILES], [doc/*.md doc/images/*.*])
 
 AC_CONFIG_FILES([Makefile pinwheel.pc pinwheel-uninstalled.pc])
+# The library looks in ../share, so this link lets the command find models before it is installed.
+AC_CONFIG_COMMANDS([share/pinwheel/models],
+    [ln -sfn "$ac_abs_top_srcdir/models" share/pinwheel/models])
 AC_OUTPUT
 
 AC_MSG_NOTICE([Pinwheel $VERSION

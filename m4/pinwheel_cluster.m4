@@ -28,10 +28,6 @@ AS_IF([test -z "$MPIEXEC"], [
     pw_beside=`echo "${MPICC:-$CC}" | sed -n 's,mpicc\(@<:@^/@:>@*\)$,mpiexec\1,p'`
     MPIEXEC=`command -v "$pw_beside" || command -v mpiexec`])])
 
-AC_DEFUN([PW_HDF5_LINKS], [
-PW_LINKS([$HDF5_CFLAGS $MPI_CFLAGS], [$HDF5_LIBS $MPI_LIBS], [#include <hdf5.h>],
-    [return H5Pset_fapl_mpio(0, MPI_COMM_WORLD, MPI_INFO_NULL);], [$1])])
-
 AC_DEFUN([PW_HDF5], [
 AC_ARG_VAR([H5PCC], [parallel HDF5's compiler wrapper, which is asked for its flags])
 AC_ARG_VAR([HDF5_CFLAGS], [C compiler flags for parallel HDF5, overriding H5PCC and pkg-config])
@@ -50,7 +46,12 @@ for pw_source in $pw_sources; do
          HDF5_LIBS=`$PKG_CONFIG --libs $pw_source 2>/dev/null`])
     # Debian keeps a build for each MPI. The wrong one links, and then crashes.
     AS_CASE([$pw_mpi:$HDF5_LIBS], [mpich:*hdf5/openmpi* | openmpi:*hdf5/mpich*], [continue])
-    PW_HDF5_LINKS([pw_hdf5=yes; break])
+    # Dimension scales are in the high-level library, which pkg-config leaves out.
+    AS_CASE([$HDF5_LIBS], [*hdf5*_hl*], [], [HDF5_LIBS="$HDF5_LIBS -lhdf5_hl"])
+    PW_LINKS([$HDF5_CFLAGS $MPI_CFLAGS], [$HDF5_LIBS $MPI_LIBS], [#include <hdf5.h>
+#include <hdf5_hl.h>],
+        [return H5Pset_fapl_mpio(0, MPI_COMM_WORLD, MPI_INFO_NULL) + H5DSis_scale(0);],
+        [pw_hdf5=yes; break])
 done
 AC_MSG_RESULT([$pw_hdf5])
 AS_CASE([$pw_hdf5:$pw_mpi],

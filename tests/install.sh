@@ -49,6 +49,20 @@ use() (
     pinwheel measure gcal.h5 orientation --afferent -o maps.h5
     pinwheel plot maps.h5 -o map.png
     [[ $(head -c 4 map.png | tail -c 3) == PNG ]] || fail "map.png is not a picture"
+    pinwheel run gcal_images -p cortex_density=8 --until 1 --quiet
+
+    local flags
+    read -ra flags < <(pkg-config --cflags --libs pinwheel)
+    cc "$1/share/doc/pinwheel/examples/closed_loop.c" "${flags[@]}" -o closed_loop
+    ./closed_loop >/dev/null
+
+    "$1-venv/bin/python" - <<'END'
+import pinwheel
+
+with pinwheel.Simulation("gcal", {"cortex_density": 16}) as sim:
+    sim.run(until=20)
+    assert sim.digest() == pinwheel.info("gcal.h5")["digest"]
+END
 )
 
 git clone -q "file://$repository" "$scratch/clone"

@@ -27,7 +27,7 @@ class Pinwheel(AutotoolsPackage):
     sp.depends_on("pkgconfig", type="build")
 
     sp.depends_on("mpi@3:")
-    sp.depends_on("hdf5@1.10: +mpi")
+    sp.depends_on("hdf5@1.10: +mpi +hl")
     sp.depends_on("openblas threads=openmp")
     sp.depends_on("glib@2.68:")
     sp.depends_on("libyaml")
@@ -36,6 +36,8 @@ class Pinwheel(AutotoolsPackage):
     sp.depends_on("fftw ~mpi")
     sp.depends_on("cairo +pdf +png +svg +ft +fc")
     sp.depends_on("gdk-pixbuf")
+    sp.depends_on("libpng")
+    sp.depends_on("libtiff")
     sp.depends_on("libpng")
     sp.depends_on("libtiff")
     sp.depends_on("jansson")
@@ -47,5 +49,5 @@ class Pinwheel(AutotoolsPackage):
             f"--enable-offload={self.spec.variants['offload'].value}",
             f"MPICC={self.spec['mpi'].mpicc}",
             f"HDF5_CFLAGS={self.spec['hdf5'].headers.include_flags}",
-            f"HDF5_LIBS={self.spec['hdf5'].libs.ld_flags}",
+            f"HDF5_LIBS={self.spec['hdf5:hl'].libs.ld_flags}",
         ]

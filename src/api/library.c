@@ -18,6 +18,12 @@ const char *pw_version(void) {
 #define COMPILER "gcc " __VERSION__
 #endif
 
+#ifdef HAVE_OPENBLAS
+#define BLAS openblas_get_config()
+#else
+#define BLAS "not OpenBLAS"
+#endif
+
 char *pw_build_details(void) {
     /* The standard allows this call before MPI_Init. */
     char mpi[MPI_MAX_LIBRARY_VERSION_STRING];
@@ -28,8 +34,7 @@ char *pw_build_details(void) {
     return g_strdup_printf("compiler  %s\nOpenMP    %d\nMPI       %s\nHDF5      %d.%d.%d\n"
                            "BLAS      %s\nGLib      %u.%u.%u\n",
                            COMPILER, _OPENMP, mpi, H5_VERS_MAJOR, H5_VERS_MINOR, H5_VERS_RELEASE,
-                           openblas_get_config(), glib_major_version, glib_minor_version,
-                           glib_micro_version);
+                           BLAS, glib_major_version, glib_minor_version, glib_micro_version);
 }
 
 char **pw_installed_models(void) {

@@ -1,3 +1,5 @@
+#include "config.h"
+
 #include <pinwheel/mpi.h>
 
 #include "api/api.h"
@@ -71,9 +73,11 @@ static bool check_launcher(const PwWorld *world, GError **error) {
 }
 
 PwWorld *pw_world_start(GError **error) {
+#ifdef HAVE_OPENBLAS
     /* Not in the OpenMP build, which has no pool, and where this would set our thread count too. */
     if (openblas_get_parallel() == OPENBLAS_THREAD)
         openblas_set_num_threads(1);
+#endif
     if (mpi_running())
         return pw_world_new(MPI_COMM_WORLD, error);
     if (!launched())

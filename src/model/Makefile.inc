@@ -29,6 +29,8 @@ libinternal_la_SOURCES += \
 	%D%/yaml_read.c \
 	%D%/yaml_write.c
 AM_CPPFLAGS += -DPW_MODELS_DIR='"$(pkgdatadir)/models"'
+# Configuring again may change the prefix.
+%D%/find.lo: config.status
 
 # Built by tests/fuzz/run.sh, in a tree that is configured for it.
 EXTRA_PROGRAMS += tests/fuzz/model

@@ -3,6 +3,7 @@
 
 #include "expr/words.h"
 #include "store/staged.h"
+#include <dlfcn.h>
 #include <string.h>
 
 static const char SUFFIX[] = ".yaml";
@@ -15,6 +16,13 @@ static GPtrArray *search_folders(PwFileKind kind) {
     for (char **root = roots; *root; root++)
         if (**root)
             g_ptr_array_add(folders, g_build_filename(*root, inner, NULL));
+    /* Beside this library are the models of a build folder, or of an installation that moved. */
+    Dl_info library;
+    if (dladdr(SUFFIX, &library)) {
+        g_autofree char *beside =
+            g_build_filename(library.dli_fname, "../../share/pinwheel/models", inner, NULL);
+        g_ptr_array_add(folders, g_canonicalize_filename(beside, NULL));
+    }
     g_ptr_array_add(folders, g_build_filename(PW_MODELS_DIR, inner, NULL));
     return folders;
 }

@@ -10,8 +10,6 @@ libinternal_la_SOURCES += \
 	%D%/staged.h \
 	%D%/store.h \
 	%D%/write.c
-# Dimension scales are in HDF5's high-level library, which its pkg-config file leaves out.
-libinternal_la_LIBADD += -lhdf5_hl
 
 check_PROGRAMS += tests/store/store
 TESTS += tests/store/store
