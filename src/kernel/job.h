@@ -38,7 +38,7 @@ typedef struct {
     bool squares;
 } PwLearnJob;
 
-static inline bool pw_place_is_wanted(PwPlace place, const uint8_t *wanted, int side) {
+static inline bool pw_place_is_wanted(PwUnitPlace place, const uint8_t *wanted, int side) {
     if (!wanted)
         return true;
     uint64_t any = 0;
@@ -55,7 +55,7 @@ static inline bool pw_place_is_wanted(PwPlace place, const uint8_t *wanted, int 
     return any != 0;
 }
 
-static inline void pw_place_clear(PwPlace place, float *out, int side) {
+static inline void pw_place_clear(PwUnitPlace place, float *out, int side) {
     out += place.unit;
     for (int row = 0; row < place.rows; row++, out += place.stride) {
         if (place.cols == side)
@@ -66,7 +66,7 @@ static inline void pw_place_clear(PwPlace place, float *out, int side) {
 }
 
 /* Whether to compute a tile or a patch. If not, its output has been dealt with. */
-static inline bool pw_job_takes(const PwRespondJob *job, PwPlace place, int side) {
+static inline bool pw_job_takes(const PwRespondJob *job, PwUnitPlace place, int side) {
     if (pw_place_is_wanted(place, job->wanted, side))
         return true;
     if (!job->keep)
@@ -82,7 +82,7 @@ static inline void pw_emit_row(float *restrict out, const float *restrict scale,
 }
 
 /* Writes out the [side][side] finished chains of a dot product. */
-static inline void pw_job_emit(const PwRespondJob *job, PwPlace place, const float *sums,
+static inline void pw_job_emit(const PwRespondJob *job, PwUnitPlace place, const float *sums,
                                int side) {
     size_t unit = place.unit;
     for (int row = 0; row < place.rows; row++, unit += (size_t)place.stride, sums += side) {

@@ -110,9 +110,9 @@ static size_t count_squares(const PwRegion *units, int side) {
     return count;
 }
 
-static PwPlace square_at(PwRect block, size_t first_unit, int row, int col, int side) {
-    return (PwPlace){first_unit + (size_t)row * (size_t)block.cols + (size_t)col, block.cols,
-                     MIN(side, block.rows - row), MIN(side, block.cols - col)};
+static PwUnitPlace square_at(PwRect block, size_t first_unit, int row, int col, int side) {
+    return (PwUnitPlace){first_unit + (size_t)row * (size_t)block.cols + (size_t)col, block.cols,
+                         MIN(side, block.rows - row), MIN(side, block.cols - col)};
 }
 
 static bool add_tiles(PwLayout *layout, const PwRegion *units, const PwCell *centres,
@@ -154,7 +154,7 @@ static bool add_patches(PwLayout *layout, const PwRegion *units, const PwCell *c
     for (int i = 0; i < units->count; first += pw_rect_cells(units->rects[i++]))
         for (int row = 0; row < units->rects[i].rows; row += PW_PATCH_SIDE)
             for (int col = 0; col < units->rects[i].cols; col += PW_PATCH_SIDE) {
-                PwPlace place = square_at(units->rects[i], first, row, col, PW_PATCH_SIDE);
+                PwUnitPlace place = square_at(units->rects[i], first, row, col, PW_PATCH_SIDE);
                 layout->patches[layout->n_patches++] = (PwPatch){place, centres[place.unit]};
             }
     return true;

@@ -26,7 +26,7 @@ typedef struct {
 typedef struct {
     size_t unit; /* the top left one */
     int stride, rows, cols;
-} PwPlace;
+} PwUnitPlace;
 
 /* Consecutive lines for consecutive source cells of one row. */
 typedef struct {
@@ -44,7 +44,7 @@ typedef struct {
 } PwOutline;
 
 typedef struct {
-    PwPlace place;
+    PwUnitPlace place;
     PwCell corner; /* its top left unit, on the destination sheet */
     PwCell origin; /* the top left of the cells that it reads, on the source sheet */
     const PwOutline *outline;
@@ -52,7 +52,7 @@ typedef struct {
 } PwTile;
 
 typedef struct {
-    PwPlace place;
+    PwUnitPlace place;
     PwCell centre; /* of its top left unit's field */
 } PwPatch;
 

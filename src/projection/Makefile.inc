@@ -21,3 +21,15 @@ libinternal_la_SOURCES += \
 	%D%/rules.h \
 	%D%/tally.c
 pkginclude_HEADERS += include/pinwheel/rule.h
+
+check_PROGRAMS += tests/projection/projection
+TESTS += tests/projection/projection
+tests_projection_projection_SOURCES = \
+	tests/projection/conformance.c \
+	tests/projection/emulated_avx512.c \
+	tests/projection/homes.c \
+	tests/projection/homes.h \
+	tests/projection/oracle.c \
+	tests/projection/oracle.h
+tests_projection_projection_LDADD = $(TEST_LIBS)
+tests_projection_projection_CFLAGS = $(AM_CFLAGS) -Wno-psabi

@@ -1,0 +1,27 @@
+#include "homes.h"
+
+#if __has_include(<simde/x86/avx512.h>)
+#define SIMDE_ENABLE_NATIVE_ALIASES
+#include <simde/x86/avx512.h>
+
+/* SIMDe's portable version rounds the product, which the instruction does not. */
+static inline simde__m512 fused(simde__m512 a, simde__m512 b, simde__m512 c) {
+    float x[PW_LANES], y[PW_LANES], z[PW_LANES];
+    simde_mm512_storeu_ps(x, a);
+    simde_mm512_storeu_ps(y, b);
+    simde_mm512_storeu_ps(z, c);
+    for (int lane = 0; lane < PW_LANES; lane++)
+        z[lane] = fmaf(x[lane], y[lane], z[lane]);
+    return simde_mm512_loadu_ps(z);
+}
+#undef _mm512_fmadd_ps
+#define _mm512_fmadd_ps fused // NOLINT(bugprone-reserved-identifier)
+
+#include "kernel/avx512_lanes.h"
+#include "kernel/tuned.h"
+
+const PwKernel emulated_avx512 = {"avx512", NULL, index_activity, dot,  convolve,
+                                  distance, add,  rewrite,        false};
+#else
+const PwKernel emulated_avx512 = {0};
+#endif

@@ -1,0 +1,37 @@
+#include "homes.h"
+
+#include "../support/support.h"
+
+static PwHome open_kernel(const char *name, int threads) {
+    PwKernel kernel;
+    if (!pw_kernel_choose(name, &kernel, NULL))
+        cr_skip_test("this CPU has no %s", name);
+    return pw_host_home(&kernel, threads);
+}
+
+static PwHome open_single(const char *name) {
+    return open_kernel(name, 1);
+}
+
+static PwHome open_threaded(const char *name) {
+    (void)name;
+    return open_kernel("auto", 3);
+}
+
+static PwHome open_emulated(const char *name) {
+    (void)name;
+    if (!emulated_avx512.name)
+        cr_skip_test("SIMDe is not installed");
+    return pw_host_home(&emulated_avx512, 2);
+}
+
+const Way ways[] = {
+    {.name = "reference", .open = open_single},
+    {.name = "avx2", .open = open_single},
+    {.name = "avx512", .open = open_single},
+    {.name = "emulated avx512", .open = open_emulated},
+    {.name = "threads", .open = open_threaded},
+    {.name = "proxy", .open = open_threaded, .proxy = true},
+    {.name = "blas", .open = open_single, .inexact = true},
+};
+const size_t n_ways = G_N_ELEMENTS(ways);

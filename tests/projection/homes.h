@@ -1,0 +1,23 @@
+/* Every way of keeping and working on weights, for the conformance suite to go through. */
+#ifndef PW_TESTS_HOMES_H
+#define PW_TESTS_HOMES_H
+
+#include "kernel/store.h"
+
+typedef struct {
+    const char *name;
+    /* Skips the test if this machine or build lacks it. */
+    PwHome (*open)(const char *name);
+    void (*close)(PwHome *home); /* or NULL */
+    bool proxy;                  /* whether the projection goes behind one */
+    bool inexact;                /* whether its bits may differ from the reference kernel's */
+} Way;
+
+/* The first is the reference kernel on one thread. */
+extern const Way ways[];
+extern const size_t n_ways;
+
+/* The source of the avx512 kernel, built for any CPU. */
+extern const PwKernel emulated_avx512;
+
+#endif
