@@ -1,0 +1,95 @@
+"""The files in models/, without Topographica's recordings."""
+
+import h5py
+import numpy as np
+import pytest
+
+from conftest import SOURCE
+
+MODELS = sorted(path.stem for path in (SOURCE / "models").glob("*.yaml"))
+SMALL = {
+    "gcal_waves": ["-p", "retinal_waves=2", "-p", "wave_frames=2"],
+    "lissom_whisker_barrels": ["-p", "Wx=3", "-p", "Wy=2", "-p", "cortex_density=5"],
+}
+
+
+def read(path, *names):
+    with h5py.File(path) as file:
+        return [file[name][()] for name in names]
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_one_digest_on_one_and_three_ranks(pinwheel, digest, model):
+    words = ["run", model, "-p", "cortex_density=13", *SMALL.get(model, []), "--until", 4]
+    pinwheel(*words, "--threads", 1, "-o", "one.h5")
+    pinwheel(*words, "--threads", 1, "-o", "three.h5", ranks=3)
+    assert digest("one.h5") == digest("three.h5")
+    with h5py.File("one.h5") as state:  # equal digests of nothing would prove nothing
+        for sheet, projections in state["projections"].items():
+            assert any(p["activity"][()].any() for p in projections.values()), sheet
+
+
+def test_delta_rule_learns_the_mirror_image(pinwheel):
+    records = ["--record", "Output", "--record", "Teacher", "--record", "Retina"]
+    pinwheel("run", "delta_rule", "--until", 2000, *records, "--threads", 1, "-o", "delta.h5")
+    output, teacher, retina = read("delta.h5", *(f"recordings/{s}/activity" for s in records[1::2]))
+    assert np.allclose(teacher, retina[:, :, ::-1], atol=1e-6)
+    misses = np.square(output - teacher).sum(axis=(1, 2)) / np.square(teacher).sum(axis=(1, 2))
+    assert misses[:5].mean() > 0.5
+    assert misses[-100:].mean() < 0.01
+
+
+def test_spotlight_multiplies_the_response(pinwheel):
+    for gain in (0, 3):
+        pinwheel("run", "modulation", "-p", f"gain={gain}", "--until", 1, "-o", f"{gain}.h5")
+    (plain,) = read("0.h5", "sheets/V1/activity")
+    lit, spotlight = read("3.h5", "sheets/V1/activity", "sheets/Attention/activity")
+    assert plain.min() > 0 and spotlight.max() > 0.9
+    assert np.allclose(lit, plain * (1 + 3 * spotlight), rtol=1e-5)
+
+
+def test_som_unfolds(pinwheel):
+    pinwheel("run", "som_retinotopy", "--until", 10000, "--threads", 1, "-o", "som.h5")
+    weights, centre = read(
+        "som.h5", *(f"projections/V1/Afferent/{n}" for n in ("weights", "centre"))
+    )
+    offsets = np.arange(weights.shape[2]) - weights.shape[2] // 2
+    row = centre[..., 0] + weights.sum(axis=3) @ offsets / weights.sum(axis=(2, 3))
+    col = centre[..., 1] + weights.sum(axis=2) @ offsets / weights.sum(axis=(2, 3))
+    (row_down, row_across), (col_down, col_across) = np.gradient(row), np.gradient(col)
+    areas = row_down * col_across - row_across * col_down
+    assert (areas > 0).all() or (areas < 0).all(), "the grid has a fold"
+
+
+def frames(pinwheel, model, sheets, *words):
+    records = [word for sheet in sheets for word in ("--record", sheet)]
+    pinwheel("run", model, "-p", "cortex_density=2", *words, *records, "--force", "-o", "in.h5")
+    return read("in.h5", *(f"recordings/{sheet}/activity" for sheet in sheets))
+
+
+def test_waves_give_way_to_images(pinwheel):
+    (seen,) = frames(pinwheel, "gcal_waves", ["Retina"], "-p", "retinal_waves=3", "--until", 6)
+    # Noise fills every cell with a new value; an image has few grey levels.
+    assert [len(np.unique(frame)) > 1000 for frame in seen] == [True] * 3 + [False] * 3
+    assert seen.min() >= 0 and seen.max() <= 1
+
+
+def test_four_retinas_show_steady_motion(pinwheel):
+    retinas = np.array(frames(pinwheel, "lissom_dr", [f"Retina{n}" for n in range(4)], "--for", 20))
+    cells = np.arange(retinas.shape[-1])
+    place = (retinas.sum(axis=2) @ cells + 1j * retinas.sum(axis=3) @ cells) / retinas.sum((2, 3))
+    steps = np.abs(np.diff(place, axis=0))
+    assert np.median(steps) == pytest.approx(2 * 54 / 55, abs=0.02)  # 2/24 at density 54/2.29166
+
+
+def test_disparity_is_a_sideways_shift(pinwheel):
+    eyes = frames(pinwheel, "gcal_dy", ["LeftRetina", "RightRetina"], "--for", 10)
+    assert np.allclose(eyes[0].sum(axis=2), eyes[1].sum(axis=2), atol=0.1)
+    assert np.abs(eyes[0].sum(axis=1) - eyes[1].sum(axis=1)).max() > 1
+
+
+def test_colours_go_round_the_hues(pinwheel):
+    cones = frames(pinwheel, "lissom_cr", ["RedRetina", "GreenRetina", "BlueRetina"], "--for", 60)
+    peaks = np.max(cones, axis=(2, 3))
+    assert np.bincount(peaks.argmin(axis=0), minlength=3).min() >= 10
+    assert peaks.max(axis=0).min() > 0.8

@@ -1,0 +1,183 @@
+"""Every recording of Topographica, replayed from the files in models/ with only -p overrides."""
+
+import csv
+import io
+
+import h5py
+import numpy as np
+import pytest
+
+LISSOM_BOUNDS = (3e-5, 3e-5, 3e-5)
+
+# recording: (model, overrides, the bounds up to time 2, at time 10 and later). Where there is no
+# bound the model is chaotic at that size, and last-bit differences swamp any comparison.
+RECORDINGS = {
+    "gcal": ("gcal", "cortex_density=24", (1e-4, 1e-4, 1e-4)),
+    "gcal_l": ("gcal", "cortex_density=16 gain_control=0 homeostasis=0", (2e-4, None, None)),
+    "gcal_al": ("gcal", "cortex_density=16 gain_control=0", (2e-4, None, None)),
+    "gcal_gcl": ("gcal", "cortex_density=16 homeostasis=0", (1e-4, 1e-4, 1e-4)),
+    "gcal_oo_or": ("gcal_oo_or", "cortex_density=16", (1e-4, 1e-4, 1e-4)),
+    "gcal_od": ("gcal_od", "cortex_density=12", (1e-4, 1e-4, 3e-3)),
+    "som_retinotopy": ("som_retinotopy", "", (1e-5, 1e-4, 1e-4)),
+    **{
+        name: (name, overrides, LISSOM_BOUNDS)
+        for name, overrides in {
+            "lissom_or": "cortex_density=20",
+            "lissom_oo_or": "cortex_density=20",
+            "lissom_dr": "cortex_density=12",
+            "lissom_fsa": "cortex_density=12 lgn_density=12 retina_density=24",
+            "lissom_whisker_barrels": "Wx=3 Wy=3 cortex_density=7",
+            "obermayer_pnas90": "cortex_density=14 retina_density=20",
+            "sullivan_neurocomputing04": "cortex_density=20",
+            "tiny": "",
+            "hierarchical": "",
+        }.items()
+    },
+}
+
+
+def model_words(name):
+    model, overrides, _ = RECORDINGS[name]
+    return [model, *(word for item in overrides.split() for word in ("-p", item))]
+
+
+def options(flag, values):
+    return [word for value in values for word in (flag, value)]
+
+
+def datasets(group):
+    names = []
+    group.visititems(lambda name, item: names.append(name) if hasattr(item, "shape") else None)
+    return names
+
+
+def error(ours, theirs):
+    """The largest difference, over the largest recorded magnitude."""
+    assert ours.shape == theirs.shape
+    return np.abs(ours[()].astype(float) - theirs[()]).max() / max(np.abs(theirs[()]).max(), 1e-6)
+
+
+def errors(ours, theirs):
+    """The error of every array of a recorded state."""
+    found = {}
+    for name in datasets(theirs):
+        if name.endswith("/centre"):
+            assert np.array_equal(ours[name], theirs[name]), name
+        elif name.endswith("/mask"):
+            weights = ours[name.replace("/mask", "/weights")][()]
+            assert not weights[..., theirs[name][()] == 0].any(), name
+        else:
+            found[name] = error(ours[name], theirs[name])
+    return found
+
+
+def replay(pinwheel, words, path, time, extra=()):
+    """Runs from the recording's weights and frames to that time, and opens the result."""
+    with h5py.File(path) as recording:
+        inputs = [f"{sheet}={path}:inputs/{sheet}" for sheet in recording["inputs"]]
+    start = ["--load", f"{path}:initial", *options("--input", inputs)]
+    pinwheel("run", *words, *start, *extra, "--until", time, "--threads", 1, "-o", f"{time}.h5")
+    return h5py.File(f"{time}.h5")
+
+
+@pytest.mark.parametrize("name", RECORDINGS)
+def test_replay(pinwheel, reference, name):
+    path, bounds = reference(f"{name}.h5"), RECORDINGS[name][2]
+    with h5py.File(path) as recording:
+        for time in sorted(map(int, recording["at"])):
+            bound = bounds[(time > 2) + (time > 10)]
+            if bound is None:
+                continue
+            settling = recording["settling"] if time == 2 else {}
+            extra = options("--record", settling)
+            with replay(pinwheel, model_words(name), path, time, extra) as ours:
+                found = errors(ours, recording[f"at/{time}"])
+                for sheet, theirs in settling.items():
+                    steps = ours[f"recordings/{sheet}"]
+                    assert steps["time"][()] == pytest.approx(theirs["time"][()], abs=1e-6)
+                    found[f"settling/{sheet}"] = error(steps["activity"], theirs["activity"])
+            worst = max(found, key=found.get)
+            print(f"{name} at {time}: {found[worst]:.1e} of {bound:.0e}, in {worst}")
+            assert all(value <= bound for value in found.values()), f"{worst} at time {time}"
+
+
+def cells_kept(projection, source_shape):
+    """Whether each element of the weights is inside the mask and on the source."""
+    kept = projection["mask"][()] != 0
+    if projection["weights"].ndim == 2:
+        return kept
+    on_source = []
+    for axis, width in enumerate(kept.shape):
+        cells = projection["centre"][..., axis][..., None] + np.arange(width) - width // 2
+        on_source.append((cells >= 0) & (cells < source_shape[axis]))
+    return kept & on_source[0][..., :, None] & on_source[1][..., None, :]
+
+
+@pytest.mark.parametrize("name", RECORDINGS)
+def test_our_own_start(pinwheel, reference, name):
+    path = reference(f"{name}.h5")
+    pinwheel("run", *model_words(name), "--until", 0, "--threads", 1, "-o", "start.h5")
+    with h5py.File(path) as recording, h5py.File("start.h5") as state:
+        initial = recording["initial"]
+        assert set(state["sheets"]) == set(initial["sheets"])
+        for sheet, projections in initial["projections"].items():
+            assert set(state["projections"][sheet]) == set(projections)
+            for label, theirs in projections.items():
+                ours = state[f"projections/{sheet}/{label}"]
+                if "centre" in theirs:
+                    assert np.array_equal(ours["centre"], theirs["centre"]), label
+                source = initial[f"sheets/{theirs.attrs['src']}/activity"].shape
+                assert np.array_equal(ours["weights"][()] != 0, cells_kept(theirs, source)), label
+                generator = theirs.attrs["weights_generator"]
+                if "Random" in generator or "Cloud" in generator:
+                    # Other draws, but from the same distribution.
+                    spread = [np.square(side["weights"]).mean() for side in (ours, theirs)]
+                    assert spread[0] == pytest.approx(spread[1], rel=0.1), label
+                else:
+                    assert error(ours["weights"], theirs["weights"]) <= 1e-5, label
+
+
+# The other GCALs share one input, and Sullivan's line moves in another way.
+@pytest.mark.parametrize(
+    "name", [n for n in RECORDINGS if not n.startswith(("sul", "gcal_al", "gcal_l", "gcal_gcl"))]
+)
+def test_our_own_inputs(pinwheel, reference, name):
+    """Replays bypass the input patterns, so compare the statistics of ours with the frames."""
+    with h5py.File(reference(f"{name}.h5")) as recording:
+        frames = {sheet: values[()] for sheet, values in recording["inputs"].items()}
+    words = [*model_words(name), "-p", "cortex_density=2", *options("--record", frames)]
+    pinwheel("run", *words, "--until", 200, "--threads", 1, "-o", "inputs.h5")
+    with h5py.File("inputs.h5") as state:
+        for sheet, theirs in frames.items():
+            ours = state[f"recordings/{sheet}/activity"][()]
+            assert ours.shape[1:] == theirs.shape[1:]
+            for statistic in (np.mean, np.max, np.std):
+                a, b = (statistic(side, axis=(1, 2)) for side in (ours, theirs))
+                standard_error = a.std() * np.sqrt(1 / len(a) + 1 / len(b))
+                assert abs(a.mean() - b.mean()) <= 4 * standard_error, (sheet, statistic)
+
+
+@pytest.mark.parametrize("name", ["lissom_or", "lissom_dr", "lissom_fsa"])
+def test_whole_schedule(pinwheel, reference, name):
+    """The replays end long before the schedule does."""
+    with h5py.File(reference(f"{name}.h5")) as recording:
+        rows = list(csv.DictReader(io.StringIO(recording["schedule"][()].decode()), delimiter="\t"))
+    afferents = len({row["target"] for row in rows if "Afferent" in row["target"]})
+    lower, upper = (0.083, 0.633) if name == "lissom_dr" else (0.1, 0.65)
+    for time in {row["time"] for row in rows}:
+        with h5py.File("later.h5", "w") as later:
+            later.attrs["time"] = np.ceil(float(time))
+            later["sheets/" + rows[0]["target"].split("/")[0] + "/activity"] = np.zeros((2, 2))
+        words = [*model_words(name), "-p", "cortex_density=2", "--load", "later.h5", "--for", 0]
+        pinwheel("run", *words, "--threads", 1, "-o", f"{time}.h5")
+        now = pinwheel.json("info", f"{time}.h5")["parameters"]
+        for row in (row for row in rows if row["time"] == time):
+            each = row["value"].endswith("*n_units")
+            ours = {
+                "nominal_radius": now["exc_radius"],
+                "learning_rate": now["exc_lr_each"] if each else now["aff_lr"] / afferents,
+                "lower_bound": lower + now["lower_rise"],
+                "upper_bound": upper + now["upper_rise"],
+                "tsettle": now["tsettle"],
+            }[row["parameter"]]
+            assert ours == pytest.approx(float(row["value"].removesuffix("*n_units"))), row
