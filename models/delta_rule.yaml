@@ -7,7 +7,7 @@ doc: >
 parameters:
   cortex_density: {default: 16, min: 1, doc: Units per unit length in Output and Teacher}
   retina_density: 16
-  rate: {default: 10, min: 0, doc: Shared among a field's connections}
+  rate: {default: 20, min: 0, doc: Shared among a field's connections}
 
 draws:
   - name: spot

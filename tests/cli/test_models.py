@@ -9,6 +9,7 @@ from conftest import SOURCE
 MODELS = sorted(path.stem for path in (SOURCE / "models").glob("*.yaml"))
 SMALL = {
     "gcal_waves": ["-p", "retinal_waves=2", "-p", "wave_frames=2"],
+    "lissom_fsa": ["-p", "retina_density=24", "-p", "lgn_density=12"],
     "lissom_whisker_barrels": ["-p", "Wx=3", "-p", "Wy=2", "-p", "cortex_density=5"],
 }
 
@@ -48,17 +49,22 @@ def test_spotlight_multiplies_the_response(pinwheel):
     assert np.allclose(lit, plain * (1 + 3 * spotlight), rtol=1e-5)
 
 
-def test_som_unfolds(pinwheel):
-    pinwheel("run", "som_retinotopy", "--until", 10000, "--threads", 1, "-o", "som.h5")
-    weights, centre = read(
-        "som.h5", *(f"projections/V1/Afferent/{n}" for n in ("weights", "centre"))
-    )
+def is_unfolded(path):
+    weights, centre = read(path, *(f"projections/V1/Afferent/{n}" for n in ("weights", "centre")))
     offsets = np.arange(weights.shape[2]) - weights.shape[2] // 2
     row = centre[..., 0] + weights.sum(axis=3) @ offsets / weights.sum(axis=(2, 3))
     col = centre[..., 1] + weights.sum(axis=2) @ offsets / weights.sum(axis=(2, 3))
     (row_down, row_across), (col_down, col_across) = np.gradient(row), np.gradient(col)
     areas = row_down * col_across - row_across * col_down
-    assert (areas > 0).all() or (areas < 0).all(), "the grid has a fold"
+    return (areas > 0).all() or (areas < 0).all()
+
+
+def test_som_unfolds(pinwheel):
+    """A Kohonen map sometimes keeps a fold for good, so one seed would not do."""
+    for seed in range(4):
+        words = ["-p", f"seed={seed}", "--until", 15000, "--threads", 1]
+        pinwheel("run", "som_retinotopy", *words, "-o", f"{seed}.h5")
+    assert sum(is_unfolded(f"{seed}.h5") for seed in range(4)) >= 3
 
 
 def frames(pinwheel, model, sheets, *words):

@@ -61,13 +61,11 @@ def errors(ours, theirs):
     """The error of every array of a recorded state."""
     found = {}
     for name in datasets(theirs):
-        if name.endswith("/centre"):
+        if name.endswith(("/centre", "/mask")):
             assert np.array_equal(ours[name], theirs[name]), name
-        elif name.endswith("/mask"):
-            weights = ours[name.replace("/mask", "/weights")][()]
-            assert not weights[..., theirs[name][()] == 0].any(), name
         else:
-            found[name] = error(ours[name], theirs[name])
+            place = f"resume/{name}" if name.endswith("/trace") else name
+            found[name] = error(ours[place], theirs[name])
     return found
 
 
@@ -127,7 +125,8 @@ def test_our_own_start(pinwheel, reference, name):
                 if "centre" in theirs:
                     assert np.array_equal(ours["centre"], theirs["centre"]), label
                 source = initial[f"sheets/{theirs.attrs['src']}/activity"].shape
-                assert np.array_equal(ours["weights"][()] != 0, cells_kept(theirs, source)), label
+                assert np.array_equal(ours["mask"], theirs["mask"]), label
+                assert not ours["weights"][()][~cells_kept(theirs, source)].any(), label
                 generator = theirs.attrs["weights_generator"]
                 if "Random" in generator or "Cloud" in generator:
                     # Other draws, but from the same distribution.
@@ -164,12 +163,14 @@ def test_whole_schedule(pinwheel, reference, name):
         rows = list(csv.DictReader(io.StringIO(recording["schedule"][()].decode()), delimiter="\t"))
     afferents = len({row["target"] for row in rows if "Afferent" in row["target"]})
     lower, upper = (0.083, 0.633) if name == "lissom_dr" else (0.1, 0.65)
+    run = ["run", name, "-p", "cortex_density=2", "--threads", 1, "--for", 0]
+    pinwheel(*run, "-o", "start.h5")
+    with h5py.File("start.h5") as start, h5py.File("later.h5", "w") as later:
+        start.copy("projections", later)
     for time in {row["time"] for row in rows}:
-        with h5py.File("later.h5", "w") as later:
+        with h5py.File("later.h5", "r+") as later:
             later.attrs["time"] = np.ceil(float(time))
-            later["sheets/" + rows[0]["target"].split("/")[0] + "/activity"] = np.zeros((2, 2))
-        words = [*model_words(name), "-p", "cortex_density=2", "--load", "later.h5", "--for", 0]
-        pinwheel("run", *words, "--threads", 1, "-o", f"{time}.h5")
+        pinwheel(*run, "--load", "later.h5", "-o", f"{time}.h5")
         now = pinwheel.json("info", f"{time}.h5")["parameters"]
         for row in (row for row in rows if row["time"] == time):
             each = row["value"].endswith("*n_units")
