@@ -14,6 +14,7 @@ libinternal_la_LIBADD = $(DEPS_LIBS) -lm
 pkginclude_HEADERS =
 bin_PROGRAMS =
 check_PROGRAMS =
+check_LTLIBRARIES =
 noinst_PROGRAMS =
 EXTRA_PROGRAMS =
 TESTS =
@@ -40,6 +41,12 @@ AM_TESTS_ENVIRONMENT += export PYTHONPATH='$(abs_srcdir)/tests/support:$(abs_src
 TESTS += $(CLI_TESTS)
 EXTRA_DIST += $(CLI_TESTS) pytest.ini tests/cli/conftest.py tests/support/pytest_tap.py \
 	tests/support/support.h tests/support/leaks.supp tests/install.sh
+
+if YIELD_FOR_MPICH
+check_LTLIBRARIES += tests/support/yield.la
+tests_support_yield_la_SOURCES = tests/support/yield.c
+tests_support_yield_la_LDFLAGS = -module -avoid-version -rpath $(abs_builddir)
+endif
 
 all-local:
 	$(if $(and $(strip $(TESTS_LACK)),$(filter check check-am,$(MAKECMDGOALS))), \

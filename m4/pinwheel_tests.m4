@@ -15,6 +15,7 @@ AS_IF([test $pw_python = no],
     [TESTS_LACK="$TESTS_LACK python3-pytest python3-numpy python3-h5py"], [PYTHON=$pw_python])
 AS_IF([test -z "$MPIEXEC"], [TESTS_LACK="$TESTS_LACK openmpi-bin"])
 AC_SUBST([TESTS_LACK])
+AM_CONDITIONAL([YIELD_FOR_MPICH], [test $pw_mpi = mpich && test -z "$SANITIZER_FLAGS"])
 
 # SIMDe lets the source of a kernel run on a processor that lacks its instructions.
 AC_CHECK_HEADER([simde/simde-common.h],
