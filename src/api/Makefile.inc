@@ -51,3 +51,8 @@ EXTRA_DIST += \
 	python/pinwheel/_simulation.py \
 	python/pinwheel/py.typed \
 	python/pyproject.toml
+
+check_PROGRAMS += tests/api/test_api
+TESTS += tests/api/test_api
+tests_api_test_api_SOURCES = tests/api/test_api.c
+tests_api_test_api_LDADD = libpinwheel.la $(DEPS_LIBS) $(CRITERION_LIBS) -lm

@@ -102,10 +102,6 @@ bool pw_simulation_measure_every(PwSimulation *sim, const char *protocol, PwTime
                                    sim->continues, sim->force, error);
     if (!watch->series)
         return false;
-    if (sim->notice) {
-        g_autofree char *line = g_strdup_printf("maps taken on the way go to %s", watch->path);
-        sim->notice(sim->notice_data, line);
-    }
     PwPeriodic periodic = {.period = period, .call = take_maps, .data = watch};
     g_array_append_val(sim->periodic, periodic);
     g_ptr_array_add(sim->series, g_steal_pointer(&watch));
