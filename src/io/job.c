@@ -104,13 +104,27 @@ static bool check_output(const PwJobSetup *setup, const Origin *origin, GError *
     return pw_output_check(setup->output, same || setup->force, error);
 }
 
+/* Each rank reads the source for itself, and ranks with different models would wait for each other
+ * for ever. Collective. */
+static bool same_on_all_ranks(const PwJobSetup *setup, PwComm *comm, const Origin *origin,
+                              GError **error) {
+    const int64_t own[] = {g_str_hash(origin->run), origin->header.time};
+    int64_t first[] = {own[0], own[1]};
+    pw_comm_broadcast(comm, first, sizeof first, 0);
+    GError *failure = NULL;
+    if (memcmp(own, first, sizeof own) != 0)
+        pw_bad_input(&failure, "%s: what rank %d reads is not the same as rank 0's",
+                     setup->source ? setup->source : origin->model->name, pw_comm_rank(comm));
+    return pw_comm_agree(comm, failure, error);
+}
+
 /* Collective. */
 static bool choose_origin(const PwJobSetup *setup, PwComm *comm, Origin *origin, GError **error) {
     GError *failure = NULL;
     if (setup->resume && !setup->output)
         return pw_bad_input(error, "--resume needs -o, the file to continue from");
     open_source(setup, origin, &failure);
-    if (!pw_comm_agree(comm, failure, error))
+    if (!pw_comm_agree(comm, failure, error) || !same_on_all_ranks(setup, comm, origin, error))
         return false;
     if (!setup->output)
         return true;
