@@ -76,7 +76,7 @@ PW_API void pw_simulation_set_progress(PwSimulation *sim, PwProgress progress, v
 
 /* Saves to the output at each multiple of `period`; 0 for never. */
 PW_API bool pw_simulation_checkpoint_every(PwSimulation *sim, PwTime period, GError **error);
-/* Stops runs in time to have saved within that many seconds from now. */
+/* Stops runs in time to have saved to the output within that many seconds from now. */
 PW_API void pw_simulation_set_wall_limit(PwSimulation *sim, double seconds);
 
 /* ---- Changing ---- */

@@ -58,6 +58,7 @@ typedef struct {
     char *path;
     PwProtocol *protocol;
     PwSeries *series;
+    bool announced;
 } Watch;
 
 static void watch_free(void *data) {
@@ -74,6 +75,11 @@ static bool take_maps(void *data, PwEngine *engine G_GNUC_UNUSED, GError **error
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
     if (!pw_series_measure(watch->series, warnings, error))
         return false;
+    if (watch->sim->notice && !watch->announced) {
+        g_autofree char *line = g_strdup_printf("maps taken on the way go to %s", watch->path);
+        watch->sim->notice(watch->sim->notice_data, line);
+    }
+    watch->announced = true;
     pw_notice_warnings(watch->sim->notice, watch->sim->notice_data, warnings);
     return true;
 }

@@ -198,8 +198,6 @@ bool pw_simulation_set(PwSimulation *sim, const char *const *parameters, GError 
 }
 
 bool pw_simulation_record(PwSimulation *sim, const char *sheet, PwTime period, GError **error) {
-    if (period < 0)
-        return pw_bad_input(error, "the period of a recording cannot be negative");
     return pw_job_record(sim->job, sheet, period, error);
 }
 

@@ -10,8 +10,6 @@ pinwheel_SOURCES = \
 	%D%/signals.c \
 	%D%/values.c
 pinwheel_LDADD = libpinwheel.la $(DEPS_LIBS) -lm
-# Until every folder's functions are defined.
-pinwheel_LDFLAGS = $(AM_LDFLAGS) -Wl,--allow-shlib-undefined -Wl,--warn-unresolved-symbols
 
 dist_man1_MANS = doc/pinwheel.1
 
