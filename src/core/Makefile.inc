@@ -12,3 +12,8 @@ libinternal_la_SOURCES += \
 	%D%/spans.c \
 	%D%/spans.h
 pkginclude_HEADERS += include/pinwheel/base.h include/pinwheel/component.h
+
+check_PROGRAMS += tests/core/core
+TESTS += tests/core/core
+tests_core_core_SOURCES = tests/core/core.c
+tests_core_core_LDADD = $(TEST_LIBS)

@@ -23,3 +23,8 @@ libinternal_la_SOURCES += \
 	%D%/superstep.c \
 	%D%/timeline.c \
 	%D%/timeline.h
+
+check_PROGRAMS += tests/engine/engine
+TESTS += tests/engine/engine
+tests_engine_engine_SOURCES = tests/engine/engine.c
+tests_engine_engine_LDADD = $(TEST_LIBS)

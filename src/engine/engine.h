@@ -37,7 +37,7 @@ bool pw_engine_set_model(PwEngine *engine, PwModel *model, GError **error);
 /* Either function may be NULL. Both run on the calling thread, on every rank. */
 typedef struct {
     /* After each superstep; keep it cheap, and do not call the engine. Returning true on any one
-     * rank ends the run early on all, at one whole time soon after. */
+     * rank ends the run early on all, at one whole time at most two input periods later. */
     bool (*poll)(void *data, PwTime now);
     /* After a sheet has activated or presented, in the same order on every rank. It may call
      * pw_engine_activity and pw_engine_gather. A failure on one rank ends the run on all. */

@@ -15,3 +15,8 @@ libinternal_la_SOURCES += \
 	%D%/transfer/sigmoid.c \
 	%D%/transfer/winner.c
 pkginclude_HEADERS += include/pinwheel/transfer.h
+
+check_PROGRAMS += tests/sheet/sheet
+TESTS += tests/sheet/sheet
+tests_sheet_sheet_SOURCES = tests/sheet/sheet.c
+tests_sheet_sheet_LDADD = $(TEST_LIBS)
