@@ -6,6 +6,7 @@
 #include "io/restore.h"
 #include "io/save.h"
 #include "model/model.h"
+#include "store/parts.h"
 #include "store/staged.h"
 #include <string.h>
 
@@ -133,7 +134,8 @@ static bool choose_origin(const PwJobSetup *setup, PwComm *comm, Origin *origin,
     pw_comm_broadcast(comm, &resuming, sizeof resuming, 0);
     if ((!resuming || take_checkpoint(setup, origin, &failure)) && first)
         check_output(setup, origin, &failure);
-    return pw_comm_agree(comm, failure, error);
+    return pw_comm_agree(comm, failure, error) &&
+           pw_store_check_together(setup->output, comm, error);
 }
 
 static bool resume(PwJob *job, const PwJobSetup *setup, Origin *origin, GError **error) {

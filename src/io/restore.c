@@ -9,6 +9,7 @@ typedef struct {
     PwEngine *engine;
     PwStore *store;
     const char *group;
+    bool loading; /* for --load, and not to resume */
 } Source;
 
 enum { STORED, ROUNDING, RAW, NOT_FINITE, TALLIES };
@@ -20,12 +21,14 @@ typedef struct {
     char *path;
     char *scale_path, *rounding_path; /* NULL unless unscaled weights are being recovered */
     uint64_t tally[TALLIES];          /* three checksums and a count, each summed over the ranks */
+    GError *refusal; /* of the values; it waits in case a checksum explains it better */
 } Reading;
 
 static void clear_reading(Reading *reading) {
     g_free(reading->path);
     g_free(reading->scale_path);
     g_free(reading->rounding_path);
+    g_clear_error(&reading->refusal);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reading, clear_reading)
 
@@ -72,9 +75,29 @@ static bool unscale_band(Reading *reading, PwRect band, float *weights, GError *
 #pragma omp parallel for num_threads(threads)
     for (size_t i = 0; i < units; i++)
         pw_rounding_decode(weights + i * count, count, scales[i], codes + i * code_bytes);
+    if (!reading->refusal && !pw_all_finite(weights, units * count))
+        pw_bad_input(&reading->refusal, "it was edited, and no longer fits the digest; --load "
+                                        "starts a model from edited arrays");
     reading->tally[ROUNDING] += pw_band_checksum(array, band, code_bytes, codes, threads);
     reading->tally[RAW] += pw_band_checksum(array, band, bytes, weights, threads);
     return true;
+}
+
+/* The sums in a file are another model's to --load, and may be of another norm or shape. Those that
+ * differ from the engine's fresh ones by more than rounding stay fresh. */
+static bool keep_fitting_sums(const PwStateArray *array, PwRect band, double *sums,
+                              GError **error) {
+    g_autofree double *fresh = PW_NEW(double, pw_rect_cells(band), error);
+    if (!fresh || !pw_state_array_get(array, band, fresh, error))
+        return false;
+    for (size_t i = 0; i < pw_rect_cells(band); i++)
+        sums[i] = fabs(sums[i] - fresh[i]) <= 1e-4 * fresh[i] ? sums[i] : fresh[i];
+    return true;
+}
+
+static bool is_sums(const PwStateArray *array) {
+    return array->role == PW_ARRAY_RESUME && array->element == PW_FLOAT64 &&
+           g_str_has_suffix(array->path, "/sum");
 }
 
 static bool read_bands(Reading *reading, GError **error) {
@@ -94,8 +117,11 @@ static bool read_bands(Reading *reading, GError **error) {
             !pw_all_finite(values, pw_rect_cells(band) * bands.unit_bytes / sizeof(float)))
             reading->tally[NOT_FINITE]++;
         if ((reading->rounding_path && !unscale_band(reading, band, values, error)) ||
-            (!reading->tally[NOT_FINITE] && !pw_state_array_set(array, band, values, error)))
+            (reading->source->loading && is_sums(array) &&
+             !keep_fitting_sums(array, band, values, error)))
             return false;
+        if (!reading->tally[NOT_FINITE] && !reading->refusal)
+            pw_state_array_set(array, band, values, &reading->refusal);
     }
     return true;
 }
@@ -129,6 +155,8 @@ static bool read_array(const Source *source, const PwStateArray *array, bool exa
         reading.scale_path = path_in(source, array->scale->path);
         reading.rounding_path = rounding_path_in(source, array);
     }
+    if (reading.scale_path && !pw_store_verify(source->store, reading.scale_path, comm, error))
+        return false;
     GError *failure = NULL;
     read_bands(&reading, &failure);
     if (!pw_comm_agree(comm, failure, error))
@@ -136,7 +164,9 @@ static bool read_array(const Source *source, const PwStateArray *array, bool exa
     pw_comm_sum(comm, reading.tally, TALLIES);
     *checksum = reading.tally[reading.rounding_path ? RAW : STORED];
     bool summed = is_summed_by_unit(&reading);
-    check_tallies(&reading, summed, &failure);
+    if (check_tallies(&reading, summed, &failure) && reading.refusal)
+        g_propagate_prefixed_error(&failure, g_steal_pointer(&reading.refusal),
+                                   "%s: /%s: ", pw_store_path(source->store), reading.path);
     return pw_comm_agree(comm, failure, error) &&
            (summed || pw_store_verify(source->store, reading.path, comm, error));
 }
@@ -180,7 +210,7 @@ static bool verify_the_rest(const Source *source, const GPtrArray *arrays, GErro
 bool pw_restore(PwEngine *engine, PwStore *store, const PwHeader *header, GError **error) {
     if (!restore_counters(engine, store, error))
         return false;
-    const Source source = {engine, store, ""};
+    const Source source = {engine, store, "", false};
     g_autoptr(GPtrArray) arrays = pw_engine_arrays(engine);
     g_autofree uint64_t *sums = g_new0(uint64_t, arrays->len);
     for (guint i = 0; i < arrays->len; i++) {
@@ -223,7 +253,7 @@ static bool has_exact_weights(const Source *source, const PwStateArray *array) {
 /* Whether it is one of the arrays that lazy normalisation keeps beside these weights. */
 static bool accompanies(const PwStateArray *array, const PwStateArray *weights) {
     return weights && array->role == PW_ARRAY_RESUME && array->projection == weights->projection &&
-           (array == weights->scale || g_str_has_suffix(array->path, "/sum"));
+           (array == weights->scale || is_sums(array));
 }
 
 static bool load_arrays(const Source *source, GString *missing, GError **error) {
@@ -262,7 +292,7 @@ bool pw_load(PwEngine *engine, const char *spec, GString *missing, GError **erro
     pw_store_split(spec, &file, &group);
     GError *failure = NULL;
     g_autoptr(PwStore) store = pw_store_open(file, &failure);
-    const Source source = {engine, store, group};
+    const Source source = {engine, store, group, true};
     PwTime time = 0;
     if (store)
         read_start_time(&source, &time, &failure);

@@ -5,8 +5,8 @@
 
 bool pw_store_has_attribute(PwStore *store, const char *object, const char *name) {
     PW_HDF5_LOCK;
-    return pw_store_has(store, object) &&
-           H5Aexists_by_name(store->file, pw_hdf5_name(object), name, H5P_DEFAULT) != 0;
+    htri_t exists = H5Aexists_by_name(store->file, pw_hdf5_name(object), name, H5P_DEFAULT);
+    return exists > 0 || (exists < 0 && pw_store_has(store, object));
 }
 
 static herr_t add_name(hid_t object, const char *name, const H5A_info_t *info, void *names) {
@@ -86,10 +86,11 @@ char *pw_store_get_text(PwStore *store, const char *object, const char *name, GE
 
 void pw_store_set_attribute(PwStore *store, const char *object, const char *name, hid_t type,
                             PwDims dims, const void *values) {
-    pw_store_make_group(store, object);
     if (!pw_store_make_room(store, pw_dims_count(dims) * H5Tget_size(type)))
         return;
     PW_HANDLE owner = H5Oopen(store->file, pw_hdf5_name(object), H5P_DEFAULT);
+    if (owner < 0)
+        owner = pw_store_make_group(store, object);
     if (H5Aexists(owner, name) > 0)
         H5Adelete(owner, name);
     PW_HANDLE space = pw_hdf5_space(dims);

@@ -97,14 +97,19 @@ hid_t pw_store_dataset(PwStore *store, const char *dataset, GError **error) {
     if (g_strcmp0(store->open_name, dataset) == 0)
         return store->open_dataset;
     close_dataset(store);
+    store->open_dataset = H5Dopen2(store->file, dataset, H5P_DEFAULT);
+    if (store->open_dataset >= 0) {
+        store->open_name = g_strdup(dataset);
+        return store->open_dataset;
+    }
+    g_autoptr(GError) damage = NULL;
+    pw_store_damaged(store, dataset, &damage);
     if (!pw_store_has(store, dataset))
         pw_bad_input(error, "%s has no dataset /%s", store->path, dataset);
     else if (pw_store_is_group(store, dataset))
         pw_bad_input(error, "%s: /%s is a group, not a dataset", store->path, dataset);
-    else if ((store->open_dataset = H5Dopen2(store->file, dataset, H5P_DEFAULT)) < 0)
-        pw_store_damaged(store, dataset, error);
     else
-        store->open_name = g_strdup(dataset);
+        g_propagate_error(error, g_steal_pointer(&damage));
     return store->open_dataset;
 }
 
@@ -206,6 +211,16 @@ static char *reach_staged(PwStore *store) {
                     store->path, pw_comm_rank(store->comm), g_strerror(errno));
     }
     return path;
+}
+
+bool pw_store_check_together(const char *path, PwComm *comm, GError **error) {
+    g_autoptr(PwStore) store = store_new(path);
+    store->comm = comm;
+    if (pw_comm_rank(comm) == 0)
+        store->staged = pw_staged_new(path, &store->failure);
+    if (agree(store, NULL))
+        g_free(reach_staged(store));
+    return agree(store, NULL) || pw_bad_input(error, "%s", store->failure->message);
 }
 
 static void reopen(PwStore *store, const char *path, PwComm *comm) {

@@ -63,8 +63,7 @@ hid_t pw_hdf5_box(hid_t dataset, PwDims start, PwDims count);
 bool pw_store_read_box(PwStore *store, const char *dataset, hid_t type, PwDims start, PwDims count,
                        void *values, GError **error);
 
-/* Does nothing if there is an object of that name. */
-void pw_store_make_group(PwStore *store, const char *group);
+hid_t pw_store_make_group(PwStore *store, const char *group);
 void pw_store_set_attribute(PwStore *store, const char *object, const char *name, hid_t type,
                             PwDims dims, const void *values);
 bool pw_store_get_attribute(PwStore *store, const char *object, const char *name, hid_t type,

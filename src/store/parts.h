@@ -32,6 +32,8 @@ bool pw_dims_slab(PwDims dims, int axes, size_t elements, uint64_t index, PwSlab
  * Outside the parts rank 0 works alone and the others' calls do nothing, so that no failure can
  * leave ranks waiting inside HDF5. pw_store_commit is collective for such a store. */
 
+/* Collective. Refuses, as bad input, a place where any rank could not write its parts. */
+bool pw_store_check_together(const char *path, PwComm *comm, GError **error);
 /* Collective. */
 PwStore *pw_store_create_together(const char *path, PwComm *comm, GError **error);
 /* Makes a plain, contiguous dataset and claims its space on the disk. */

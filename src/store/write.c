@@ -14,12 +14,11 @@ static hid_t link_list(void) {
     return list;
 }
 
-void pw_store_make_group(PwStore *store, const char *group) {
-    if (!pw_store_make_room(store, 0) || pw_store_has(store, group))
-        return;
+hid_t pw_store_make_group(PwStore *store, const char *group) {
     PW_HANDLE links = link_list();
-    PW_HANDLE id = H5Gcreate2(store->file, group, links, H5P_DEFAULT, H5P_DEFAULT);
+    hid_t id = H5Gcreate2(store->file, group, links, H5P_DEFAULT, H5P_DEFAULT);
     pw_store_wrote(store, id);
+    return id;
 }
 
 static bool declare(PwStore *store, const char *dataset, hid_t type, PwDims dims) {
@@ -87,7 +86,7 @@ void pw_store_write_scale(PwStore *store, const char *group, const char *name, c
                           size_t count) {
     PW_HDF5_LOCK;
     g_autofree char *path = g_build_path("/", group, name, NULL);
-    if (!pw_store_make_room(store, 0) || pw_store_has(store, path))
+    if (!pw_store_make_room(store, 0) || H5Lexists(store->file, path, H5P_DEFAULT) > 0)
         return;
     pw_store_write(store, path, PW_STORE_FLOAT64, (PwDims){1, {count}}, values);
     if (!store->failure)
