@@ -30,3 +30,9 @@ libinternal_la_SOURCES += \
 	%D%/trace.h \
 	%D%/verify.c \
 	%D%/verify.h
+
+check_PROGRAMS += tests/io/io
+TESTS += tests/io/io
+tests_io_io_SOURCES = tests/io/job.c tests/io/pieces.c
+tests_io_io_LDADD = $(TEST_LIBS)
+EXTRA_DIST += examples/slurm-requeue.sh tests/io/format-1.h5 tests/io/small.yaml tests/cli/states.py
