@@ -1,7 +1,7 @@
 /* Reading one stage of a protocol: its features, its stimulus, and what it keeps. */
 #include "analysis/protocol.h"
 
-#include "expr/timeline.h"
+#include "expr/history.h"
 
 static bool read_edge_number(const PwScope *scope, const PwNode *node, const PwFrame *frame,
                              double *value, GError **error) {

@@ -3,10 +3,10 @@ libinternal_la_SOURCES += \
 	%D%/expr.h \
 	%D%/functions.c \
 	%D%/functions.h \
+	%D%/history.c \
+	%D%/history.h \
 	%D%/rewrite.c \
 	%D%/rewrite.h \
-	%D%/timeline.c \
-	%D%/timeline.h \
 	%D%/words.c \
 	%D%/words.h
 

@@ -1,8 +1,8 @@
 #include "expr/expr.h"
 
 #include "expr/functions.h"
+#include "expr/history.h"
 #include "expr/rewrite.h"
-#include "expr/timeline.h"
 #include "expr/words.h"
 #include <muParserDLL.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef PW_MODEL_DECLARED_H
 #define PW_MODEL_DECLARED_H
 
-#include "expr/timeline.h"
+#include "expr/history.h"
 #include "model/parameters.h"
 
 #define PW_SEED_RANGE PW_WHOLE(0, 0x1p53 - 1)
@@ -23,7 +23,7 @@ typedef struct {
 
     PwExpr *min, *max; /* or NULL */
     PwExpr *initial;   /* of a number or a word, as is the next */
-    size_t slot;       /* in the timeline */
+    size_t slot;       /* in the history */
 
     const PwNode *scheduled; /* the first setting of it in the schedule, or NULL */
     char *decides;           /* NULL, or the first thing that it fixes for good, and where */
@@ -37,7 +37,7 @@ struct PwParameters {
     GHashTable *by_name;
     GPtrArray *words;   /* every choice of every parameter */
     GPtrArray *ordered; /* the numbers and words, each after those that its default uses */
-    PwTimeline timeline;
+    PwHistory history;
     PwEnv start;
     size_t formulas; /* how many the file has needed so far */
 };
@@ -74,7 +74,7 @@ bool pw_parameters_update(const PwParameters *parameters, const PwNode *const *s
 /* Refuses one formula too many. */
 bool pw_count_formula(PwParameters *parameters, const PwExpr *expr, GError **error);
 
-/* Extends the timeline by the rows of a flattened `schedule`, which may be NULL. */
+/* Extends the history by the rows of a flattened `schedule`, which may be NULL. */
 bool pw_schedule_read(PwParameters *parameters, const PwNode *schedule, GError **error);
 /* Once all else is read, refuses a row that sets what is fixed. */
 bool pw_schedule_check(const PwParameters *parameters, GError **error);

@@ -92,12 +92,12 @@ static bool read_source(PwModelSource *source, const char *const *overrides, GEr
 static bool describe(PwModel *model, const PwAssets *known, GError **error) {
     PwModelSource *source = model->source;
     const PwNode *flat = source->flat, *name = pw_node_get(flat, "name");
-    const PwTimeline *timeline = &source->parameters->timeline;
+    const PwHistory *history = &source->parameters->history;
     model->name = g_strdup(name->text);
-    model->parameter_names = timeline->names;
-    model->n_parameters = timeline->n_names;
-    model->change_times = timeline->times;
-    model->n_changes = timeline->n_times;
+    model->parameter_names = history->names;
+    model->n_parameters = history->n_names;
+    model->change_times = history->times;
+    model->n_changes = history->n_times;
     PwScope scope = {.parameters = source->parameters,
                      .assets = source->assets,
                      .known = known,
@@ -162,7 +162,7 @@ static bool changes_value(const PwParameters *parameters, const PwDeclared *decl
         *changes = !same_tree(value, value->text && old->count == 1 ? old->items[0] : old);
         return true;
     }
-    PwEnv env = pw_timeline_at(&parameters->timeline, time);
+    PwEnv env = pw_history_at(&parameters->history, time);
     double number;
     g_autoptr(PwExpr) expr = pw_declared_expr(parameters, declared, value, error);
     if (!expr || !pw_expr_eval(expr, &env, NULL, &number, error))
@@ -243,6 +243,6 @@ char *pw_model_parameters_json(const PwModel *model, PwTime time) {
 }
 
 void pw_model_parameters_at(const PwModel *model, PwTime time, double *values) {
-    PwEnv env = pw_timeline_at(&model->source->parameters->timeline, time);
+    PwEnv env = pw_history_at(&model->source->parameters->history, time);
     memcpy(values, env.values, env.count * sizeof *values);
 }

@@ -19,9 +19,9 @@ void pw_parameters_free(PwParameters *parameters) {
     g_hash_table_unref(parameters->by_name);
     g_ptr_array_unref(parameters->words);
     g_ptr_array_unref(parameters->ordered);
-    g_free(parameters->timeline.names);
-    g_free(parameters->timeline.times);
-    g_free(parameters->timeline.values);
+    g_free(parameters->history.names);
+    g_free(parameters->history.times);
+    g_free(parameters->history.values);
     pw_node_free(parameters->declarations);
     g_free(parameters);
 }
@@ -231,16 +231,16 @@ static bool order(PwParameters *parameters, PwDeclared *declared, Visit *visits,
                    error))
             return false;
     *visit = PLACED;
-    declared->slot = parameters->timeline.n_names++;
-    parameters->timeline.names[declared->slot] = g_quark_from_string(declared->name);
+    declared->slot = parameters->history.n_names++;
+    parameters->history.names[declared->slot] = g_quark_from_string(declared->name);
     g_ptr_array_add(parameters->ordered, declared);
     return true;
 }
 
 static bool evaluate(PwParameters *parameters, GError **error) {
-    PwTimeline *timeline = &parameters->timeline;
-    timeline->names = g_new0(GQuark, parameters->count + 1);
-    timeline->values = g_new0(double, parameters->count + 1);
+    PwHistory *history = &parameters->history;
+    history->names = g_new0(GQuark, parameters->count + 1);
+    history->values = g_new0(double, parameters->count + 1);
     for (size_t i = 0; i < parameters->count; i++)
         if (!compile(parameters, &parameters->all[i], error))
             return false;
@@ -248,8 +248,8 @@ static bool evaluate(PwParameters *parameters, GError **error) {
     for (size_t i = 0; i < parameters->count; i++)
         if (!order(parameters, &parameters->all[i], visits, error))
             return false;
-    parameters->start = pw_timeline_after(timeline, 0);
-    return pw_parameters_update(parameters, NULL, timeline->values, error);
+    parameters->start = pw_history_after(history, 0);
+    return pw_parameters_update(parameters, NULL, history->values, error);
 }
 
 PwParameters *pw_parameters_read(const PwNode *root, const PwNode *settings, GError **error) {

@@ -67,8 +67,8 @@ static bool read_draw(const PwScope *outer, const PwNode *node, GPtrArray *draws
         if (g_str_equal(((const PwDraw *)draws->pdata[i])->name, name))
             return pw_node_error(node, error, "duplicate draw '%s'", name);
     PwDraw *draw = g_new0(PwDraw, 1);
-    *draw = (PwDraw){
-        .name = g_strdup(name), .timeline = &outer->parameters->timeline, .x = -1, .y = -1};
+    *draw =
+        (PwDraw){.name = g_strdup(name), .history = &outer->parameters->history, .x = -1, .y = -1};
     g_ptr_array_add(draws, draw);
     PwScope scope = {.parameters = outer->parameters,
                      .timed = true,

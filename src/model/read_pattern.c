@@ -46,7 +46,7 @@ static bool read_each(const PwScope *scope, const PwNode *node, PwPattern *patte
 
 /* Whether a condition is false throughout, so that the part, and its files, need not be read. */
 static bool is_never(const PwScope *scope, const PwExpr *when) {
-    const PwTimeline *timeline = &scope->parameters->timeline;
+    const PwHistory *history = &scope->parameters->history;
     size_t count, last = 0;
     const GQuark *names = pw_expr_names(when, &count);
     for (size_t i = 0; i < count; i++) {
@@ -54,10 +54,10 @@ static bool is_never(const PwScope *scope, const PwExpr *when) {
         for (const PwScope *s = scope; s; s = s->outer)
             if (s->names && g_strv_contains(s->names, name))
                 return false;
-        last = timeline->n_times;
+        last = history->n_times;
     }
     for (size_t i = 0; i <= last; i++) {
-        PwEnv env = pw_timeline_after(timeline, i);
+        PwEnv env = pw_history_after(history, i);
         double wanted;
         if (!pw_expr_eval(when, &env, NULL, &wanted, NULL) || wanted != 0)
             return false;

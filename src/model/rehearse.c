@@ -21,7 +21,7 @@ static bool try_pattern(Rehearsal *rehearsal, const PwPattern *pattern, PwTime t
                         GError **error) {
     if (!pattern || rehearsal->work > MOST_WORK)
         return true;
-    PwEnv parameters = pw_timeline_at(&rehearsal->model->source->parameters->timeline, time);
+    PwEnv parameters = pw_history_at(&rehearsal->model->source->parameters->history, time);
     GQuark name = g_quark_from_static_string("t");
     double t = pw_time_to_double(time);
     const double *seed = pw_env_find(&parameters, g_quark_from_static_string("seed"));
@@ -140,12 +140,12 @@ static bool try_instant(Rehearsal *rehearsal, GError **error) {
 }
 
 bool pw_model_rehearse(const PwModel *model, GError **error) {
-    const PwTimeline *timeline = &model->source->parameters->timeline;
+    const PwHistory *history = &model->source->parameters->history;
     g_autofree double *radii = g_new0(double, model->n_projections + 1);
     Rehearsal rehearsal = {.model = model, .radii = radii};
-    for (size_t i = 0; i <= timeline->n_times; i++) {
-        rehearsal.time = i ? timeline->times[i - 1] : 0;
-        rehearsal.parameters = pw_timeline_after(timeline, i);
+    for (size_t i = 0; i <= history->n_times; i++) {
+        rehearsal.time = i ? history->times[i - 1] : 0;
+        rehearsal.parameters = pw_history_after(history, i);
         if (try_instant(&rehearsal, error))
             continue;
         if (i && error) {

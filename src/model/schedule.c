@@ -31,9 +31,9 @@ static GArray *read_rows(PwParameters *parameters, const PwNode *schedule, GErro
 /* Every value of a row is worked out from the parameters as they were before it. */
 static bool apply_row(PwParameters *parameters, const PwNode *row, const PwNode **set,
                       double *values, GError **error) {
-    size_t count = parameters->timeline.n_names;
+    size_t count = parameters->history.n_names;
     g_autofree double *before = g_memdup2(values, count * sizeof *values);
-    PwEnv env = {NULL, parameters->timeline.names, before, count};
+    PwEnv env = {NULL, parameters->history.names, before, count};
     for (size_t i = 0; i < row->count; i++) {
         const PwNode *setting = row->items[i];
         if (g_strv_contains(PW_WORDS("at", "doc"), setting->key))
@@ -68,17 +68,17 @@ bool pw_schedule_read(PwParameters *parameters, const PwNode *schedule, GError *
     g_autoptr(GArray) rows = read_rows(parameters, schedule, error);
     if (!rows)
         return false;
-    PwTimeline *timeline = &parameters->timeline;
-    size_t count = timeline->n_names;
-    timeline->times = g_new(PwTime, rows->len);
-    timeline->values = g_renew(double, timeline->values, (rows->len + 1) * count + 1);
-    parameters->start = pw_timeline_after(timeline, 0);
+    PwHistory *history = &parameters->history;
+    size_t count = history->n_names;
+    history->times = g_new(PwTime, rows->len);
+    history->values = g_renew(double, history->values, (rows->len + 1) * count + 1);
+    parameters->start = pw_history_after(history, 0);
     g_autofree const PwNode **set = g_new0(const PwNode *, count + 1);
-    double *values = timeline->values;
+    double *values = history->values;
     for (guint i = 0; i < rows->len; i++) {
         const Row *row = &g_array_index(rows, Row, i);
         if (i == 0 || row->at != row[-1].at) {
-            timeline->times[timeline->n_times++] = row->at;
+            history->times[history->n_times++] = row->at;
             values = memcpy(values + count, values, count * sizeof *values);
         }
         if (!apply_row(parameters, row->node, set, values, error))

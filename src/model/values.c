@@ -54,7 +54,7 @@ static bool check_list(const PwParameters *parameters, const PwDeclared *list, c
 
 bool pw_parameters_update(const PwParameters *parameters, const PwNode *const *set, double *values,
                           GError **error) {
-    PwEnv env = {NULL, parameters->timeline.names, values, parameters->timeline.n_names};
+    PwEnv env = {NULL, parameters->history.names, values, parameters->history.n_names};
     for (size_t slot = 0; slot < env.count; slot++) {
         const PwDeclared *declared = parameters->ordered->pdata[slot];
         if (!(set && set[slot]) &&
@@ -128,7 +128,7 @@ static char *dump_briefly(const json_t *json) {
 }
 
 char *pw_parameters_json(const PwParameters *parameters, PwTime time) {
-    PwEnv env = pw_timeline_at(&parameters->timeline, time);
+    PwEnv env = pw_history_at(&parameters->history, time);
     json_t *all = json_object();
     for (size_t i = 0; i < parameters->count; i++)
         json_object_set_new(all, parameters->all[i].name,

@@ -67,7 +67,7 @@ static bool add_copy(const PwDraw *draw, const PwEnv *env, PwRandomKey key, PwCr
 
 GArray *pw_draw_values(const PwDraw *draw, PwTime time, GError **error) {
     PwRandomKey key = {.time = pw_held_since(time, draw->period)};
-    PwEnv parameters = pw_timeline_at(draw->timeline, key.time);
+    PwEnv parameters = pw_history_at(draw->history, key.time);
     const double *seed = pw_env_find(&parameters, g_quark_from_static_string("seed"));
     key.seed = seed ? (uint64_t)*seed : 0;
     GQuark names[] = {g_quark_from_static_string("t"), g_quark_from_static_string("copy")};

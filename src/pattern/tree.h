@@ -2,7 +2,7 @@
 #ifndef PW_PATTERN_TREE_H
 #define PW_PATTERN_TREE_H
 
-#include "expr/timeline.h"
+#include "expr/history.h"
 #include "pattern/pattern.h"
 #include <pinwheel/pattern.h>
 
@@ -39,7 +39,7 @@ typedef struct {
 /* Random values that patterns share. */
 typedef struct {
     char *name;
-    const PwTimeline *timeline; /* a draw is made with the parameters of its own instant */
+    const PwHistory *history; /* a draw is made with the parameters of its own instant */
     PwTime period;
     PwCopies copies;
     size_t n_values;

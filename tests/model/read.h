@@ -3,7 +3,7 @@
 #define PW_TESTS_MODEL_READ_H
 
 #include "../support/support.h"
-#include "expr/timeline.h"
+#include "expr/history.h"
 #include "model/model.h"
 
 #include <string.h>

@@ -1,15 +1,15 @@
-#include "expr/timeline.h"
+#include "expr/history.h"
 
-PwEnv pw_timeline_at(const PwTimeline *timeline, PwTime time) {
-    size_t low = 0, high = timeline->n_times;
+PwEnv pw_history_at(const PwHistory *history, PwTime time) {
+    size_t low = 0, high = history->n_times;
     while (low < high) {
         size_t middle = (low + high) / 2;
-        if (timeline->times[middle] <= time)
+        if (history->times[middle] <= time)
             low = middle + 1;
         else
             high = middle;
     }
-    return pw_timeline_after(timeline, low);
+    return pw_history_after(history, low);
 }
 
 const double *pw_env_find(const PwEnv *env, GQuark name) {
