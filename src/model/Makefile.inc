@@ -1,4 +1,5 @@
 libinternal_la_SOURCES += \
+	%D%/bounds.h \
 	%D%/declared.h \
 	%D%/description.h \
 	%D%/extends.c \
@@ -49,3 +50,12 @@ tests_model_model_SOURCES = \
 	tests/model/small.c \
 	tests/model/small.h
 tests_model_model_LDADD = $(TEST_LIBS)
+
+check_PROGRAMS += tools/reference
+tools_reference_SOURCES = tools/reference.c
+tools_reference_LDADD = libinternal.la
+TESTS += tests/model/reference.sh
+EXTRA_DIST += tests/model/reference.sh
+reference: tools/reference
+	tools/reference >$(srcdir)/doc/reference.md
+.PHONY: reference

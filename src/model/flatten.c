@@ -67,7 +67,7 @@ static PwNode *look_up(Expansion *expansion, const Bound *bound, const char *nam
 
 /* The name after the $ at *at, which moves past it. */
 static char *take_name(const char **at) {
-    const char *start = *at + 1, *end = start;
+    const char *start = *at + 1, *end;
     if (*start == '{' && (end = strchr(start, '}'))) {
         *at = end + 1;
         return g_strndup(start + 1, (size_t)(end - start - 1));
