@@ -8,9 +8,11 @@ parameters:
   num_orientation: {default: 4, min: 3}
   num_phase: {default: 18, min: 1}
   frequencies: {default: [2.4], doc: Cycles per unit length}
+  batch: {default: true, doc: False is slower and gives the same bits on any processor}
 
 stages:
   - name: gratings
     protocol: orientation
     set: {num_orientation: num_orientation, num_phase: num_phase, frequencies: frequencies}
     afferent: true
+    batch: batch

@@ -1,6 +1,8 @@
 libinternal_la_SOURCES += \
 	%D%/analyse.c \
 	%D%/analyse.h \
+	%D%/batch.c \
+	%D%/batch.h \
 	%D%/centre_of_gravity.c \
 	%D%/decode.c \
 	%D%/field.h \
@@ -21,7 +23,8 @@ libinternal_la_SOURCES += \
 	%D%/series.c \
 	%D%/series.h \
 	%D%/spectrum.c \
-	%D%/stage.c
+	%D%/stage.c \
+	%D%/value.h
 
 check_PROGRAMS += tests/analysis/test_analysis
 TESTS += tests/analysis/test_analysis

@@ -1,7 +1,6 @@
 /* Where each unit's fields lie on their source sheets, read off the weights by their owners. */
 #include "analysis/field.h"
 #include "analysis/readout.h"
-#include "engine/state.h"
 
 /* Units read at once: the tile in which weights come fastest. */
 enum { BAND_ROWS = 4, BAND_COLS = 64 };
@@ -22,6 +21,19 @@ void pw_field_centre_of_gravity(const float *weights, int rows, int cols, const 
                       : NAN;
     position[1] =
         total > 0 ? (float)(source->top - (first_row + down / total + 0.5) / source->density) : NAN;
+}
+
+void pw_find_weights(const GPtrArray *arrays, int projection, const PwStateArray **weights,
+                     const PwStateArray **centres) {
+    *weights = *centres = NULL;
+    for (guint i = 0; i < arrays->len; i++) {
+        const PwStateArray *array = arrays->pdata[i];
+        if (array->projection == projection && array->role == PW_ARRAY_WEIGHTS)
+            *weights = array;
+        if (array->projection == projection && g_str_has_suffix(array->path, "/centre"))
+            *centres = array;
+    }
+    g_assert(*weights && *centres);
 }
 
 typedef struct {
@@ -77,16 +89,8 @@ static bool read_band(const PwStateArray *weights, const PwStateArray *middles,
 
 static bool read_own(const GPtrArray *arrays, int projection, const PwFrame *source, uint64_t *bits,
                      GError **error) {
-    const PwStateArray *weights = NULL, *middles = NULL;
-    for (guint i = 0; i < arrays->len; i++) {
-        const PwStateArray *array = arrays->pdata[i];
-        if (array->projection == projection && array->role == PW_ARRAY_WEIGHTS)
-            weights = array;
-        if (array->projection == projection && g_str_has_suffix(array->path, "/centre"))
-            middles = array;
-    }
-    if (!weights || !middles)
-        return pw_fail(error, "a projection does not show its weights");
+    const PwStateArray *weights, *middles;
+    pw_find_weights(arrays, projection, &weights, &middles);
     for (int i = 0; i < weights->owned.count; i++) {
         PwRect block = weights->owned.rects[i];
         for (int row = 0; row < block.rows; row += BAND_ROWS)

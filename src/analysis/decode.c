@@ -33,7 +33,7 @@ static bool begin(void *state, const PwSession *session, GError **error) {
 
 static void after_trial(void *state, const PwSession *session) {
     Decoder *decoder = state;
-    pw_session_activity(session, session->sheet, decoder->activity);
+    pw_session_response(session, decoder->activity);
     double period = decoder->map->period, total = 0, along = 0, across = 0;
     for (size_t i = 0, count = pw_result_count(decoder->map, 0); i < count; i++) {
         double activity = decoder->activity[i], preference = decoder->map->values[i];

@@ -1,5 +1,5 @@
 /* The trials of a protocol: what each input sheet shows, and when the readouts look. */
-#include "analysis/readout.h"
+#include "analysis/batch.h"
 
 #include "config.h"
 #include "io/digest.h"
@@ -40,6 +40,10 @@ PwResult *pw_session_add(const PwSession *session, int sheet, const char *name, 
 void pw_session_activity(const PwSession *session, int sheet, float *whole) {
     pw_engine_gather(session->copy, sheet, pw_engine_activity(session->copy, sheet), sizeof(float),
                      whole);
+}
+
+void pw_session_response(const PwSession *session, float *whole) {
+    pw_engine_gather(session->copy, session->sheet, session->response, sizeof(float), whole);
 }
 
 void pw_session_warn(const PwSession *session, int sheet, bool saturated) {
@@ -105,14 +109,25 @@ static bool sheet_activated(void *data, PwEngine *engine, int sheet, PwTime now,
     return true;
 }
 
-static bool run_trial(Run *run, GError **error) {
-    const PwSession *session = &run->session;
+static bool respond(Run *run, PwBatch *batch, GError **error) {
+    PwSession *session = &run->session;
     const PwStage *stage = session->stage;
+    if (batch) {
+        session->response = pw_batch_respond(batch, error);
+        return session->response != NULL;
+    }
     PwObserver observer = {.activated = sheet_activated, .data = run};
     pw_engine_rest(session->copy);
-    if (!(stage->afferent ? pw_engine_run_to_input(session->copy, session->sheet, error)
-                          : pw_engine_run(session->copy, stage->duration,
-                                          stage->record ? &observer : NULL, error)))
+    bool ok = stage->afferent ? pw_engine_run_to_input(session->copy, session->sheet, error)
+                              : pw_engine_run(session->copy, stage->duration,
+                                              stage->record ? &observer : NULL, error);
+    session->response = pw_engine_activity(session->copy, session->sheet);
+    return ok;
+}
+
+static bool run_trial(Run *run, PwBatch *batch, GError **error) {
+    const PwSession *session = &run->session;
+    if (!respond(run, batch, error))
         return false;
     for (size_t i = 0; i < N_READOUTS; i++)
         if (run->states[i] && readouts[i]->after_trial)
@@ -137,8 +152,16 @@ static bool run_trials(Run *run, GError **error) {
     if (!pw_comm_agree(comm, failure, error))
         return false;
     pw_engine_set_plastic(session->copy, session->stage->plastic);
-    for (session->trial = 0; session->trial < session->stage->trials; session->trial++)
-        if (!run_trial(run, error))
+    session->trial = 0;
+    g_autoptr(PwBatch) batch = NULL;
+    if (pw_batch_suits(session)) {
+        batch = pw_batch_new(session, error);
+        if (!batch)
+            return false;
+        pw_results_note(session->results, "sums", g_strdup("OpenBLAS"));
+    }
+    for (; session->trial < session->stage->trials; session->trial++)
+        if (!run_trial(run, batch, error))
             return false;
     for (size_t i = 0; i < N_READOUTS; i++)
         if (run->states[i]) {
@@ -211,7 +234,8 @@ void pw_protocol_describe(const PwProtocol *protocol, PwResults *results) {
 PwResults *pw_measure(PwEngine *engine, const PwProtocol *protocol,
                       const PwMeasureProgress *progress, GError **error) {
     g_autoptr(PwResults) results = pw_results_new();
-    Run run = {{.protocol = protocol, .results = results}, .progress = progress};
+    Run run = {{.protocol = protocol, .time = pw_engine_time(engine), .results = results},
+               .progress = progress};
     for (guint i = 0; i < protocol->passes->len; i++) {
         const GPtrArray *stages = ((const PwPass *)protocol->passes->pdata[i])->stages;
         for (guint j = 0; j < stages->len; j++)

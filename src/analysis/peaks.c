@@ -78,7 +78,7 @@ static bool begin(void *state, const PwSession *session, GError **error) {
 static void after_trial(void *state, const PwSession *session) {
     const Peaks *peaks = state;
     const PwStage *stage = session->stage;
-    const float *activity = pw_engine_activity(session->copy, session->sheet);
+    const float *activity = session->response;
     for (const Table *table = peaks->tables; table < peaks->tables + peaks->count; table++) {
         size_t plane = 0;
         for (int i = 0; i < table->by.count; i++)

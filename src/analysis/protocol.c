@@ -14,7 +14,8 @@ typedef struct {
     guint starts[MAX_STAGES + 1]; /* where each begins among the pass's stages */
     const char *outer;            /* the name of the stage that includes this file, or NULL */
     int depth;
-    bool afferent; /* by the option, or by a stage that includes this file */
+    bool afferent;  /* by the option, or by a stage that includes this file */
+    bool unbatched; /* by such a stage */
 } Reader;
 
 static bool read_stages(Reader *reader, const PwNode *root, GError **error);
@@ -102,6 +103,7 @@ static bool add_stage(Reader *reader, const PwNode *node, const char *name, GErr
     if (stage->afferent && stage->plastic)
         return pw_node_error(node, error, "a plastic stage must settle, so it cannot be afferent");
     stage->afferent |= reader->afferent && !stage->plastic;
+    stage->batch &= !reader->unbatched;
     if (stage->afferent && stage->record)
         return pw_node_error(node, error, "`record` keeps every step, so it cannot be afferent");
     if (stage->afferent && stage->trials && protocol->model->sheets[reader->pass->sheet].input)
@@ -136,8 +138,10 @@ static PwNode *evaluate_settings(const Reader *reader, const PwNode *set) {
 
 static bool include(Reader *reader, const PwNode *node, const char *name, GError **error) {
     const PwNode *file = pw_node_get(node, "protocol"), *set = pw_node_get(node, "set");
-    bool afferent;
-    if (!pw_node_check_keys(node, PW_WORDS("name", "protocol", "set", "afferent"), error) ||
+    bool afferent, batch;
+    if (!pw_node_check_keys(node, PW_WORDS("name", "protocol", "set", "afferent", "batch"),
+                            error) ||
+        !pw_read_flag(&reader->scope, node, "batch", true, &batch, error) ||
         !pw_read_flag(&reader->scope, node, "afferent", false, &afferent, error) ||
         !pw_node_expect(file, PW_NODE_TEXT, error) ||
         (set && !pw_node_expect(set, PW_NODE_MAP, error)))
@@ -146,8 +150,12 @@ static bool include(Reader *reader, const PwNode *node, const char *name, GError
         return pw_node_error(file, error, "protocols nest over %d deep; does one include itself?",
                              MAX_NESTING);
     g_autoptr(PwNode) settings = pw_node_is_null(set) ? NULL : evaluate_settings(reader, set);
-    Reader inner = {reader->protocol, reader->pass, .outer = name, .depth = reader->depth + 1,
-                    .afferent = reader->afferent || afferent};
+    Reader inner = {reader->protocol,
+                    reader->pass,
+                    .outer = name,
+                    .depth = reader->depth + 1,
+                    .afferent = reader->afferent || afferent,
+                    .unbatched = reader->unbatched || !batch};
     g_autoptr(PwNode) root =
         load(reader->protocol, file->text, file, settings, &inner.scope, error);
     return root && read_stages(&inner, root, error);
@@ -182,8 +190,8 @@ static bool read_stages(Reader *reader, const PwNode *root, GError **error) {
         const PwNode *node = stages->items[reader->done];
         if (!pw_node_check_keys(node,
                                 PW_WORDS("name", "protocol", "set", "repeat", "features", "pattern",
-                                         "patterns", "duration", "plastic", "afferent", "maps",
-                                         "tuning", "decode", "record", "receptive_fields",
+                                         "patterns", "duration", "plastic", "afferent", "batch",
+                                         "maps", "tuning", "decode", "record", "receptive_fields",
                                          "centre_of_gravity"),
                                 error))
             return false;

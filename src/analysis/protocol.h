@@ -27,6 +27,7 @@ typedef struct {
     PwPattern **shown;   /* by the model's sheet; NULL leaves an input sheet blank */
     PwTime duration;
     bool plastic, afferent;
+    bool batch; /* afferent responses may come from OpenBLAS */
 
     /* What it keeps. */
     PwFeatureList maps, tuning;

@@ -13,6 +13,8 @@ typedef struct {
     const PwSheetSpec *spec;
     size_t units; /* this rank's, of that sheet */
     size_t trial;
+    const float *response; /* of those units, once the trial has run */
+    PwTime time;           /* the model's, which stands still */
     PwResults *results;
 } PwSession;
 
@@ -37,6 +39,8 @@ PwResult *pw_session_add(const PwSession *session, int sheet, const char *name, 
                          const PwAxis *axes, int n_axes, GError **error);
 /* A sheet's activity as [rows][cols], on every rank. Collective. */
 void pw_session_activity(const PwSession *session, int sheet, float *whole);
+/* The same of the trial's response. */
+void pw_session_response(const PwSession *session, float *whole);
 /* Warns that the sheet gave no response or, with `saturated`, its largest one to everything. */
 void pw_session_warn(const PwSession *session, int sheet, bool saturated);
 

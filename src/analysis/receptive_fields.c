@@ -80,7 +80,7 @@ static bool begin(void *state, const PwSession *session, GError **error) {
 
 static void after_trial(void *state, const PwSession *session) {
     Correlator *correlator = state;
-    pw_session_activity(session, session->sheet, correlator->activity);
+    pw_session_response(session, correlator->activity);
     for (size_t unit = 0; unit < correlator->units; unit++)
         correlator->response_sum[unit] += correlator->activity[correlator->positions[unit]];
     for (Input *input = correlator->inputs; input < correlator->inputs + correlator->n_inputs;

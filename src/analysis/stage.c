@@ -229,6 +229,7 @@ PwStage *pw_stage_read(const PwNode *node, const PwScope *scope, const PwModel *
                          pw_read_time(scope, node, "duration", 1, false, &stage->duration, error) &&
                          pw_read_flag(scope, node, "plastic", false, &stage->plastic, error) &&
                          pw_read_flag(scope, node, "afferent", false, &stage->afferent, error) &&
+                         pw_read_flag(scope, node, "batch", true, &stage->batch, error) &&
                          read_readouts(stage, scope, node, error));
     return ok ? g_steal_pointer(&stage) : NULL;
 }

@@ -1,4 +1,5 @@
 /* A model as sheets in perspective, inputs at the bottom, with one unit's fields drawn to scale. */
+#include "analysis/value.h"
 #include "plot/chart.h"
 
 /* How a sheet's y is foreshortened, and how far it leans. */
@@ -15,7 +16,6 @@ typedef struct {
 typedef struct {
     PwPage *page;
     const PwModel *model;
-    PwEnv env; /* the starting parameters */
     double zoom;
     int *levels;
     Point *middles;
@@ -86,16 +86,11 @@ static void outline_sheet(const Diagram *diagram, int sheet) {
     cairo_restore(diagram->page);
 }
 
-static double value_of(const Diagram *diagram, const PwExpr *expr) {
-    double value = 0;
-    return expr && pw_expr_eval(expr, &diagram->env, NULL, &value, NULL) ? value : 0;
-}
-
 /* Excitatory, inhibitory, or dividing and multiplying: an index of a series' colour. */
 static size_t effect_of(const Diagram *diagram, const PwProjectionSpec *projection) {
     if (projection->combine != PW_COMBINE_ADD)
         return 2;
-    return value_of(diagram, projection->strength) < 0 ? 0 : 1;
+    return pw_value_at(diagram->model, projection->strength, 0) < 0 ? 0 : 1;
 }
 
 static void set_pen(PwPage *page, PwColour colour, bool learns) {
@@ -107,7 +102,7 @@ static void set_pen(PwPage *page, PwColour colour, bool learns) {
 static void draw_projection(const Diagram *diagram, const PwProjectionSpec *projection) {
     PwPage *page = diagram->page;
     const PwFrame *source = &diagram->model->sheets[projection->from].frame;
-    double radius = MAX(value_of(diagram, projection->radius), 0.5 / source->density);
+    double radius = MAX(pw_value_at(diagram->model, projection->radius, 0), 0.5 / source->density);
     set_pen(page, pw_series_colour(effect_of(diagram, projection)), projection->learning.type);
     cairo_save(page);
     outline_sheet(diagram, projection->from);
@@ -202,20 +197,14 @@ static void draw_legend(PwPage *page) {
 bool pw_draw_diagram(PwChart *chart, PwPage *page, GError **error) {
     (void)error;
     const PwModel *model = chart->source->model;
-    g_autofree double *parameters = g_new(double, model->n_parameters);
     g_autofree int *levels = pw_sheet_levels(model);
     g_autofree Point *middles = g_new0(Point, model->n_sheets);
-    pw_model_parameters_at(model, 0, parameters);
-    PwEnv start = {NULL, model->parameter_names, parameters, model->n_parameters};
     double widest = 0;
     for (const PwSheetSpec *sheet = model->sheets; sheet < model->sheets + model->n_sheets; sheet++)
         widest = MAX(widest, MAX(sheet->frame.rows, sheet->frame.cols) / sheet->frame.density);
-    Diagram diagram = {page,
-                       model,
-                       {&start, &(GQuark){g_quark_from_static_string("t")}, &(double){0}, 1},
-                       (model->n_sheets > 8 ? 70 : 150) / widest,
-                       levels,
-                       middles};
+    Diagram diagram = {page, model,
+
+                       (model->n_sheets > 8 ? 70 : 150) / widest, levels, middles};
     lay_out(&diagram);
     for (int i = 0; i < model->n_sheets; i++) {
         outline_sheet(&diagram, i);

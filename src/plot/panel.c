@@ -40,8 +40,8 @@ PwRuler pw_ruler_fit(const char *label, double lowest, double highest) {
 /* The values that get a tick, on a ruler `length` points long. */
 static GArray *ticks_of(PwRuler ruler, double length) {
     GArray *ticks = g_array_new(FALSE, FALSE, sizeof(double));
-    double step = ruler.step != 0 ? ruler.step
-                                  : round_step(ruler.high - ruler.low, CLAMP(length / 30, 2.5, 8));
+    double step =
+        ruler.step != 0 ? ruler.step : round_step(ruler.high - ruler.low, CLAMP(length / 26, 4, 8));
     double first = ceil(ruler.low / step - 1e-4);
     for (int i = 0; step > 0 && i < 100 && first + i <= ruler.high / step + 1e-4; i++) {
         double value = (first + i) * step;

@@ -4,13 +4,30 @@
 enum { COLUMNS = 8, MOST_STEPS = 32 };
 #define STEP_SIDE 50.0
 
+static double magnitude(const float *values, size_t count) {
+    double largest = 0;
+    for (size_t i = 0; i < count; i++)
+        largest = fmax(largest, fabsf(values[i]));
+    return largest;
+}
+
+/* Covers every step, unless a transient would leave the last one dark. That is then divided down.
+ */
+static PwScale steps_scale(const float *values, size_t cells, size_t steps) {
+    PwScale scale = pw_scale_fit(PW_RAMP_HEAT, values, cells * steps);
+    double last = magnitude(values + cells * (steps - 1), cells);
+    return last > 0 && 5 * last < scale.high
+               ? (PwScale){scale.ramp, scale.low < 0 ? -last : 0, last}
+               : scale;
+}
+
 /* The first trial's activations in rows from `top`, on one scale. Returns where the rows end. */
 static double draw_steps(const PwResult *activity, PwPage *page, double left, double top,
                          double *right) {
     const PwAxis *times = &activity->axes[activity->n_axes - 3];
     PwMap map = pw_map_of(activity);
     size_t cells = (size_t)map.rows * map.stride, shown = MIN(times->length, MOST_STEPS);
-    PwScale scale = pw_scale_fit(PW_RAMP_HEAT, activity->values, cells * times->length);
+    PwScale scale = steps_scale(activity->values, cells, times->length);
     PwPanel panel = pw_panel_of_map(page, &map, STEP_SIDE);
     panel.x.label = panel.y.label = NULL;
     pw_page_text(page, left, top, (PwTextStyle){PW_NORMAL, 0, 0, false}, activity->group);
@@ -18,11 +35,15 @@ static double draw_steps(const PwResult *activity, PwPage *page, double left, do
         size_t step = shown > 1 ? i * (times->length - 1) / (shown - 1) : 0, row = i / COLUMNS;
         panel.left = left + (double)(i % COLUMNS) * (panel.width + 3);
         panel.top = top + 10 + (double)row * (panel.height + 13);
-        pw_panel_picture(&panel, &(PwPicture){map.preference + step * cells, map.rows, map.cols,
-                                              map.stride, .scale = scale});
+        const float *values = map.preference + step * cells;
+        double divisor = ceil(magnitude(values, cells) / scale.high);
+        PwScale own = {scale.ramp, scale.low * MAX(divisor, 1), scale.high * MAX(divisor, 1)};
+        pw_panel_picture(&panel,
+                         &(PwPicture){values, map.rows, map.cols, map.stride, .scale = own});
         pw_panel_finish(&panel, NULL);
         g_autofree char *time = pw_number_label(times->values[step]);
-        g_autofree char *label = g_strconcat(i ? "" : "t = ", time, NULL);
+        g_autofree char *label = divisor > 1 ? g_strdup_printf("%s (\u00f7%.0f)", time, divisor)
+                                             : g_strconcat(i ? "" : "t = ", time, NULL);
         pw_page_text(page, panel.left + panel.width / 2, panel.top + panel.height + 3,
                      (PwTextStyle){PW_SMALL, 0.5, 0, false}, label);
     }
