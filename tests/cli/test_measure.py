@@ -261,7 +261,7 @@ def test_any_ranks_give_the_same_bits(pinwheel, state, tmp_path, how):
         (["gcal", *SMALL, "-p", "gain_control=false"], "V1", True),
         (["obermayer_pnas90", "-p", "cortex_density=9"], "V1", True),
         (["hierarchical"], "V2", True),
-        (["sullivan_neurocomputing04", "-p", "cortex_density=10"], "V2", True),
+        (["sullivan_neurocomputing04", "-p", "cortex_density=10"], "Complex Cell Layer", True),
         (["som_retinotopy"], "V1", False),
     ],
 )
