@@ -1,6 +1,7 @@
 #include "config.h"
 
 #include "api/api.h"
+#include "expr/words.h"
 #include "model/node.h"
 #include <cblas.h>
 #include <gmodule.h>
@@ -75,7 +76,8 @@ int pw_name_index(const char *what, const char *name, const char *const *known, 
     for (int i = 0; known[i]; i++)
         if (strcmp(known[i], name) == 0)
             return i;
-    pw_unknown((PwPlace){0}, what, name, known, error);
+    g_autofree char *hint = pw_suggestion(name, known);
+    pw_bad_input(error, "unknown %s '%s'%s", what, name, hint);
     return -1;
 }
 

@@ -15,3 +15,8 @@ dist_man1_MANS = doc/pinwheel.1
 
 completiondir = $(datadir)/bash-completion/completions
 dist_completion_DATA = %D%/completion/pinwheel
+
+check_PROGRAMS += tests/cli/test_values
+TESTS += tests/cli/test_values
+tests_cli_test_values_SOURCES = tests/cli/test_values.c %D%/console.c %D%/options.c %D%/values.c
+tests_cli_test_values_LDADD = $(pinwheel_LDADD) $(CRITERION_LIBS)

@@ -63,6 +63,16 @@ static const Command *find_command(const char *word, GError **error) {
     return index < 0 ? NULL : commands[index];
 }
 
+/* srun starts plain copies unless it is told to set up MPI. That may be meant, as in a sweep, and
+ * a shell from `srun --pty` is task 0 of several, so only task 1 remarks on it. */
+static void warn_of_lone_tasks(const PwWorld *world) {
+    const char *tasks = g_getenv("SLURM_STEP_NUM_TASKS");
+    if (pw_world_size(world) == 1 && tasks && g_strcmp0(g_getenv("SLURM_PROCID"), "1") == 0)
+        console_alert("warning: srun started %s tasks without MPI, so each works alone; to share "
+                      "the work, give srun --mpi=pmix or --mpi=pmi2",
+                      tasks);
+}
+
 static bool dispatch(Call *call, int argc, char **argv, GError **error) {
     bool wants_help = is_one_of(argv[1], "--help", "-h") || g_strcmp0(argv[1], "help") == 0;
     if (is_one_of(argv[1], "--version", "-V")) {
@@ -85,6 +95,7 @@ static bool dispatch(Call *call, int argc, char **argv, GError **error) {
         return true;
     }
     console_start(pw_world_rank(call->world), given(call, OPT_QUIET));
+    warn_of_lone_tasks(call->world);
     for (const char *const *plugin = values_of(call, OPT_PLUGIN); *plugin; plugin++)
         if (!pw_plugin_load(*plugin, call->world, error))
             return false;

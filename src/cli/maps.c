@@ -1,7 +1,12 @@
 /* From a trained state to a figure: measure, analyse and plot. */
 #include "cli.h"
 
-static PwRequest on_trial(void *data G_GNUC_UNUSED, size_t done, size_t trials) {
+/* The start-up line waits for the first trial, so that a mistake in the protocol stands alone. */
+static PwRequest on_trial(void *data, size_t done, size_t trials) {
+    char **summary = data;
+    if (*summary)
+        console_note("%s", *summary);
+    g_clear_pointer(summary, g_free);
     progress_show((double)done, (double)trials);
     return PW_GO_ON;
 }
@@ -22,14 +27,15 @@ static bool measure(Call *call, GError **error) {
                             .afferent = given(call, OPT_AFFERENT),
                             .force = given(call, OPT_FORCE),
                             .output = value_of(call, OPT_MAPS_OUTPUT),
-                            .progress = on_trial};
+                            .progress = on_trial,
+                            .progress_data = &summary};
     progress_start("trial", 0);
     g_autoptr(PwMaps) maps = pw_simulation_measure(sim, call->operands[1], &how, error);
     if (!maps)
         return false;
     g_auto(GStrv) names = pw_maps_names(maps);
     g_autofree char *list = g_strjoinv(", ", names);
-    console_note("%s\nwrote %s: %s", summary, how.output, list);
+    console_note("wrote %s: %s", how.output, list);
     return true;
 }
 

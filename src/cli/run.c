@@ -142,6 +142,8 @@ static bool run(Call *call, GError **error) {
         return false;
     g_autofree char *summary = pw_simulation_summary(sim);
     console_note("%s", summary);
+    if (!plan.options.output)
+        console_note("there is no -o, so the state will not be saved");
     progress_start("time", pw_time_to_double(pw_simulation_time(sim)));
     if (!pw_simulation_run(sim, plan.until, error))
         return false;

@@ -40,6 +40,12 @@ def test_mpi_is_not_started_without_a_launcher(pinwheel):
     pinwheel("run", *SMALL, "--until", 1, env=broken)
 
 
+def test_copies_that_srun_started_without_mpi_get_one_warning(pinwheel):
+    tasks = [{"SLURM_STEP_NUM_TASKS": "3", "SLURM_PROCID": task} for task in "012"]
+    said = "".join(pinwheel("check", *SMALL, env=task).stderr for task in tasks)
+    assert said.count("3 tasks without MPI") == 1
+
+
 def test_a_terminal_gets_a_bar(background):
     ours, theirs = pty.openpty()
     words = ["run", *SMALL, "--until", "1e9", "-o", "a.h5"]

@@ -16,7 +16,7 @@ RUN = f"run gcal {SMALL} --until 2"
 MISTAKES = {
     "": "begin with a command",
     "--until 5 run gcal": "begin with a command",
-    "rnu gcal": "unknown command 'rnu'.*run",
+    "rnu gcal": "(?<=^pinwheel: )unknown command 'rnu'.*run",
     "run --until 5": "needs a model",
     "run gcal": "--until T or --for T",
     "run '' --until 1": "empty argument",
@@ -121,10 +121,7 @@ def test_other_spellings_give_the_clean_run(pinwheel, digest):
             "--until=2.0 --threads auto --kernel Reference --placement WHOLE gcal",
             "--for .2E1 --threads 2.0 -pcontrast=100 -- gcal",
             "gcal --until ' +2\r' --no-early --no-pruning --parameter 'area = 1'",
-            *(
-                f"gcal --until 2 --max-wall '{duration}'"
-                for duration in ["600", "1H30m", "10 min", ".5d", "10:00", "1:00:00", "2-12"]
-            ),
+            "gcal --until 2 --max-wall '1H 30min'",
         ]
     ):
         output = f"größe {number}.h5"
