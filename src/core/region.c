@@ -2,13 +2,6 @@
 
 #include <string.h>
 
-PwRect pw_rect_intersect(PwRect a, PwRect b) {
-    int row = MAX(a.row, b.row), col = MAX(a.col, b.col);
-    int rows = MIN(a.row + a.rows, b.row + b.rows) - row;
-    int cols = MIN(a.col + a.cols, b.col + b.cols) - col;
-    return rows > 0 && cols > 0 ? (PwRect){row, col, rows, cols} : (PwRect){0};
-}
-
 PwRect pw_rect_enclose(PwRect a, PwRect b) {
     if (!pw_rect_cells(a) || !pw_rect_cells(b))
         return pw_rect_cells(a) ? a : b;

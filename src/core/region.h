@@ -18,7 +18,13 @@ static inline size_t pw_rect_index(PwRect rect, int row, int col) {
 }
 
 /* An empty result has no rows and no columns. */
-PwRect pw_rect_intersect(PwRect a, PwRect b);
+static inline PwRect pw_rect_intersect(PwRect a, PwRect b) {
+    int row = MAX(a.row, b.row), col = MAX(a.col, b.col);
+    int rows = MIN(a.row + a.rows, b.row + b.rows) - row;
+    int cols = MIN(a.col + a.cols, b.col + b.cols) - col;
+    return rows > 0 && cols > 0 ? (PwRect){row, col, rows, cols} : (PwRect){0};
+}
+
 PwRect pw_rect_enclose(PwRect a, PwRect b);
 bool pw_rect_contains(PwRect outer, PwRect inner);
 

@@ -8,7 +8,8 @@ PwActivity *pw_activity_new(PwRect window, GError **error) {
     activity->dense = PW_NEW(float, room, &failure);
     activity->cols = PW_NEW(int32_t, room, &failure);
     activity->values = PW_NEW(float, room, &failure);
-    activity->index = PW_NEW(PwIndexWord, (size_t)window.rows * (size_t)activity->words, &failure);
+    activity->index =
+        PW_NEW(PwIndexWord, (size_t)window.rows * (size_t)activity->words + 1, &failure);
     if (!failure)
         return activity;
     g_propagate_error(error, failure);

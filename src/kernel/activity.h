@@ -17,11 +17,11 @@ typedef struct {
     PwRect window; /* in the source sheet's cells */
     float *dense;  /* row-major over the window; every value finite and flushed */
 
-    bool indexed;    /* whether the rest describes `dense` */
-    bool incomplete; /* other ranks' cells are still on their way */
-    uint64_t serial; /* rises at each indexing, so that a copy elsewhere can tell it is stale */
-    int words;       /* for each row, with room for one cell past its end */
-    PwIndexWord *index;
+    bool indexed;       /* whether the rest describes `dense` */
+    bool incomplete;    /* other ranks' cells are still on their way */
+    uint64_t serial;    /* rises at each indexing, so that a copy elsewhere can tell it is stale */
+    int words;          /* for each row, with room for one cell past its end */
+    PwIndexWord *index; /* and one word to spare */
     uint32_t count;
     int32_t *cols; /* of the cells that are not 0, in raster order, counted on the sheet */
     float *values;

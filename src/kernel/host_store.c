@@ -131,7 +131,6 @@ static void write_tile(PwStore *base, const PwTile *tile, const float *lines) {
 
 static void clear_spread(HostStore *store) {
     g_clear_pointer(&store->spread_memory, g_free);
-    g_free(store->spread.margin);
     store->spread = (PwSpread){0};
 }
 
@@ -142,25 +141,19 @@ static bool set_field(PwStore *base, const float *field, const PwFootprint *foot
     if (!base->layout->patches || !store->home->kernel.convolve)
         return true;
     int half = footprint->half, side = 2 * half + 1, span = side + PW_PATCH_SIDE - 1;
-    size_t height = (size_t)span + PW_PATCH_SIDE - 1;
-    char *memory = pw_alloc((size_t)span * height * PW_PATCH_SIDE + PW_LANES, sizeof(float), error);
+    size_t width = (size_t)span + PW_PATCH_SIDE - 1;
+    char *memory = pw_alloc((size_t)span * width * PW_PATCH_SIDE + PW_LANES, sizeof(float), error);
     if (!memory)
         return false;
     store->spread_memory = memory;
     PwSpread *spread = &store->spread;
-    *spread =
-        (PwSpread){half, (float *)(memory + -(uintptr_t)memory % LINE_BYTES), g_new(int, span)};
-    for (int i = 0; i < span; i++) {
-        spread->margin[i] = half;
-        for (int down = MAX(0, i - side + 1); down <= MIN(i, PW_PATCH_SIDE - 1); down++)
-            spread->margin[i] = MIN(spread->margin[i], half - footprint->reach[i - down]);
-    }
-    for (int i = 0; i < side; i++)
-        for (int j = 0; j < side; j++)
-            for (size_t across = 0; across < PW_PATCH_SIDE; across++)
-                spread->weights[(((size_t)j + across) * height + (size_t)(span - 1 - i)) *
-                                    PW_PATCH_SIDE +
-                                across] = field[(size_t)i * (size_t)side + (size_t)j];
+    *spread = (PwSpread){half, (float *)(memory + -(uintptr_t)memory % LINE_BYTES)};
+    for (size_t i = 0; i < (size_t)side; i++)
+        for (size_t j = 0; j < (size_t)side; j++)
+            for (size_t down = 0; down < PW_PATCH_SIDE; down++)
+                spread
+                    ->weights[((i + down) * width + (size_t)span - 1 - j) * PW_PATCH_SIDE + down] =
+                    field[i * (size_t)side + j];
     return true;
 }
 

@@ -37,12 +37,11 @@ static inline uint32_t pw_worker_item(const PwWorker *worker, uint32_t k) {
 }
 
 /* One field's weights, spread out for patches. The source cell (i, j) from the top left of all that
- * a patch reads has its 8x8 weights at ((j * (span + 7)) + span - 1 - i) * 8, where span is
- * 2 half + 8. Row i has weights from column margin[i] to span - 1 - margin[i]. */
+ * a patch reads has its 8x8 weights, column by column, at (i * (span + 7) + span - 1 - j) * 8,
+ * where span is 2 half + 8. The next cell along a row thus reuses seven of the eight columns. */
 typedef struct {
     int half;
     float *weights;
-    int *margin;
 } PwSpread;
 
 typedef struct {

@@ -133,35 +133,57 @@ static void dot(const PwLayout *layout, const float *weights, const PwRespondJob
     *worker->lines_read += batch.count;
 }
 
+/* A bit for each of `count` cells of a row from `offset` on, which is set if it is not 0. */
+static inline uint64_t active_bits(const PwIndexWord *row, int offset, int count) {
+    const PwIndexWord *word = row + ((unsigned)offset >> 6);
+    unsigned shift = (unsigned)offset & 63;
+    return (word[0].bits >> shift | word[1].bits << 1 << (63 - shift)) & UINT64_MAX >> (64 - count);
+}
+
 static void convolve_patch(const PwPatch *patch, const PwSpread *spread, const PwRespondJob *job) {
     const PwActivity *source = job->source;
-    const PwRect window = source->window;
     const int span = 2 * spread->half + PW_PATCH_SIDE;
-    const int top = patch->centre.row - spread->half, left = patch->centre.col - spread->half;
-    const ptrdiff_t col_step = (ptrdiff_t)(span + PW_PATCH_SIDE - 1) * PW_PATCH_SIDE;
-    const int offset = left - window.col;
+    const PwRect reach = {patch->centre.row - spread->half, patch->centre.col - spread->half, span,
+                          span};
+    const PwRect box = pw_rect_intersect(reach, source->window);
+    const ptrdiff_t row_step = (ptrdiff_t)(span + PW_PATCH_SIDE - 1) * PW_PATCH_SIDE;
+    const int offset = box.col - source->window.col;
+    const PwIndexWord *words = box.rows ? pw_activity_row(source, box.row) : NULL;
     Lanes s0 = lanes_all(0), s1 = s0, s2 = s0, s3 = s0;
-    for (int i = MAX(0, window.row - top); i < MIN(span, window.row + window.rows - top); i++) {
-        const PwIndexWord *words = pw_activity_row(source, top + i);
-        uint32_t first =
-            pw_activity_place(words, CLAMP(offset + spread->margin[i], 0, window.cols));
-        uint32_t end =
-            pw_activity_place(words, CLAMP(offset + span - spread->margin[i], 0, window.cols));
-        const float *row = spread->weights + (ptrdiff_t)(span - 1 - i) * PW_PATCH_SIDE;
-        for (size_t k = first; k < end; k++) {
-            const float *w = row + (source->cols[k] - left) * col_step;
-            Lanes x = lanes_all(source->values[k]);
-            s0 = lanes_fma(lanes_load(w), x, s0);
-            s1 = lanes_fma(lanes_load(w + 16), x, s1);
-            s2 = lanes_fma(lanes_load(w + 32), x, s2);
-            s3 = lanes_fma(lanes_load(w + 48), x, s3);
+    uint64_t any = 0;
+    for (int row = box.row; row < box.row + box.rows; row++, words += source->words)
+        for (int start = 0; start < box.cols; start += 64) {
+            uint64_t bits = active_bits(words, offset + start, MIN(64, box.cols - start));
+            if (!bits)
+                continue;
+            any = bits;
+            const float *values =
+                source->dense + pw_rect_index(source->window, row, box.col + start);
+            const float *first =
+                spread->weights + (row - reach.row) * row_step +
+                (ptrdiff_t)(span - 1 - (box.col + start - reach.col)) * PW_PATCH_SIDE;
+            for (; bits; bits &= bits - 1) {
+                size_t col = (size_t)__builtin_ctzll(bits);
+                const float *w = first - col * PW_PATCH_SIDE;
+                Lanes x = lanes_all(values[col]);
+                s0 = lanes_fma(lanes_load(w), x, s0);
+                s1 = lanes_fma(lanes_load(w + 16), x, s1);
+                s2 = lanes_fma(lanes_load(w + 32), x, s2);
+                s3 = lanes_fma(lanes_load(w + 48), x, s3);
+            }
         }
+    if (!any) {
+        pw_place_clear(patch->place, job->out, PW_PATCH_SIDE);
+        return;
     }
-    float sums[PW_PATCH_SIDE * PW_PATCH_SIDE];
-    lanes_store(sums, s0);
-    lanes_store(sums + 16, s1);
-    lanes_store(sums + 32, s2);
-    lanes_store(sums + 48, s3);
+    float by_col[PW_PATCH_SIDE][PW_PATCH_SIDE], sums[PW_PATCH_SIDE * PW_PATCH_SIDE];
+    lanes_store(by_col[0], s0);
+    lanes_store(by_col[2], s1);
+    lanes_store(by_col[4], s2);
+    lanes_store(by_col[6], s3);
+    for (size_t col = 0; col < PW_PATCH_SIDE; col++)
+        for (size_t row = 0; row < PW_PATCH_SIDE; row++)
+            sums[row * PW_PATCH_SIDE + col] = by_col[col][row];
     pw_job_emit(job, patch->place, sums, PW_PATCH_SIDE);
 }
 
