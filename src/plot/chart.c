@@ -22,7 +22,7 @@ double pw_unit_of(double landmark) {
 char *pw_chart_title(const char *sheet, const char *subject, double time) {
     g_autofree char *words = pw_quantity_label(subject, 1);
     char digits[G_ASCII_DTOSTR_BUF_SIZE];
-    return g_strconcat(sheet, *sheet ? " " : "", words, isnan(time) ? NULL : ", t = ",
+    return g_strconcat(sheet, *sheet && *subject ? " " : "", words, isnan(time) ? NULL : ", t = ",
                        g_ascii_formatd(digits, sizeof digits, "%.12g", time), NULL);
 }
 

@@ -202,7 +202,7 @@ static bool draw_activity(PwChart *chart, PwPage *page, GError **error) {
             int row = drawn / across, col = drawn++ % across;
             panel.left = 205.0 * col;
             panel.top = 160.0 * row;
-            g_autofree char *title = pw_chart_title("", sheet->name, time_of(chart));
+            g_autofree char *title = pw_chart_title(sheet->name, "", time_of(chart));
             paint_activity(&panel, sheet, values, activity_scale(sheet, values), title);
         }
     return true;
@@ -238,7 +238,7 @@ static bool draw_recording(PwChart *chart, PwPage *page, GError **error) {
         return false;
     PwPanel panel = pw_panel_of_frame(page, &sheet->frame, PW_MAP_SIDE);
     pw_page_box(page, (panel.width - PW_MAP_SIDE) / 2, -16, PW_MAP_SIDE, 16, PW_PAPER);
-    g_autofree char *title = pw_chart_title("", sheet->name, time);
+    g_autofree char *title = pw_chart_title(sheet->name, "", time);
     paint_activity(&panel, sheet, values, chart->scale, title);
     return true;
 }

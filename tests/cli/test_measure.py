@@ -277,6 +277,12 @@ def test_batches_give_the_engines_responses(pinwheel, measure, model, sheet, bat
     np.testing.assert_allclose(tuning[True], tuning[False], rtol=1e-5)
 
 
+def test_the_manuals_protocol_runs(measure, state, tmp_path):
+    page = (SOURCE / "doc/measuring.md").read_text(encoding="utf-8")
+    (tmp_path / "length.yaml").write_text(page.split("```yaml")[1].split("```")[0])
+    assert 1 < measure(state, "length.yaml")["V1/aspect_preference"].max() <= 12
+
+
 def test_maps_open_in_xarray_with_their_options(measure, state, digest):
     measure(state, "orientation", "--afferent", "--set", "num_orientation=6")
     with xarray.open_dataset("maps.h5", group="V1", engine="h5netcdf") as maps:
