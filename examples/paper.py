@@ -203,7 +203,9 @@ def draw_seeds(panel: Any, runs: list[Run], rows: list[Row], folder: Path) -> No
     row_of_axes = panel.subplots(1, len(runs), squeeze=False)[0]
     for axes, run, row in zip(row_of_axes, runs, rows):
         density = spread([row], "pinwheel_density")[0]
-        image = draw_map(axes, run, folder, f"seed {run.seed}: density {density:.2f}")
+        image = draw_map(
+            axes, run, folder, f"seed {run.seed}: \N{GREEK SMALL LETTER RHO} = {density:.2f}"
+        )
         pinwheels = json.loads((folder / f"{run.name}.json").read_text())["pinwheels"]
         x, y = ([pinwheel[key] for pinwheel in pinwheels] for key in "xy")
         axes.scatter(x, y, s=7, color="white", edgecolors="black", linewidths=0.4)
@@ -233,7 +235,7 @@ def draw_contrast_curves(panel: Any, rows: list[Row]) -> None:
         axes.set_xlim(left=0)
         axes.set_ylim(bottom=min(0, axes.get_ylim()[0]))
         axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(frameon=False)
+    axes.legend(frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
 
 
 def draw(runs: list[Run], rows: list[Row], folder: Path) -> None:

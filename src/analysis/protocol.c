@@ -149,7 +149,8 @@ static bool include(Reader *reader, const PwNode *node, const char *name, GError
     if (reader->depth == MAX_NESTING)
         return pw_node_error(file, error, "protocols nest over %d deep; does one include itself?",
                              MAX_NESTING);
-    g_autoptr(PwNode) settings = pw_node_is_null(set) ? NULL : evaluate_settings(reader, set);
+    g_autoptr(PwNode) settings =
+        !set || pw_node_is_null(set) ? NULL : evaluate_settings(reader, set);
     Reader inner = {reader->protocol,
                     reader->pass,
                     .outer = name,
@@ -319,7 +320,7 @@ static bool add_passes(PwProtocol *protocol, const PwNode *root, const PwScope *
         option->place.file = g_intern_static_string("--sheet");
     const PwNode *sheets = option ? option : pw_node_get(root, "sheet");
     bool listed = sheets && sheets->kind == PW_NODE_LIST;
-    if (pw_node_is_null(sheets) || (listed && sheets->count == 0))
+    if (!sheets || pw_node_is_null(sheets) || (listed && sheets->count == 0))
         return add_pass(protocol, root, scope, default_sheet(protocol->model), error);
     for (size_t i = 0; i < (listed ? sheets->count : 1); i++) {
         const PwNode *node = listed ? sheets->items[i] : sheets;

@@ -103,6 +103,8 @@ static void draw_projection(const Diagram *diagram, const PwProjectionSpec *proj
     PwPage *page = diagram->page;
     const PwFrame *source = &diagram->model->sheets[projection->from].frame;
     double radius = MAX(pw_value_at(diagram->model, projection->radius, 0), 0.5 / source->density);
+    /* A field that covers its sheet is drawn just inside the edge. */
+    radius = MIN(radius, 0.48 * MAX(source->rows, source->cols) / source->density);
     set_pen(page, pw_series_colour(effect_of(diagram, projection)), projection->learning.type);
     cairo_save(page);
     outline_sheet(diagram, projection->from);

@@ -24,8 +24,11 @@ bool pw_page_check_path(const char *path, GError **error) {
            pw_bad_input(error, "%s: a figure's name must end in .png, .pdf or .svg", path);
 }
 
-PwPage *pw_page_new(void) {
-    cairo_surface_t *surface = cairo_recording_surface_create(CAIRO_CONTENT_COLOR_ALPHA, NULL);
+PwPage *pw_page_new(const char *path) {
+    /* In cairo 1.16 a PDF leaks a drawing that has no bounds, and an SVG loses one with these. */
+    const cairo_rectangle_t vast = {-16000, -16000, 32000, 32000};
+    cairo_surface_t *surface = cairo_recording_surface_create(
+        CAIRO_CONTENT_COLOR_ALPHA, format_of(path) == FORMAT_PDF ? &vast : NULL);
     PwPage *page = cairo_create(surface);
     cairo_surface_destroy(surface);
     /* Hinting would fit the letters to points, which are not pixels of any output. */

@@ -9,7 +9,8 @@
 typedef cairo_t PwPage;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwPage, cairo_destroy)
 
-PwPage *pw_page_new(void);
+/* For saving to `path`. */
+PwPage *pw_page_new(const char *path);
 
 /* Refuses any ending but .png, .pdf and .svg. */
 bool pw_page_check_path(const char *path, GError **error);

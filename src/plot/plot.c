@@ -185,7 +185,7 @@ char **pw_plot(const char *source, const char *what, const char *output, GError 
         return NULL;
     g_autoptr(GStrvBuilder) written = g_strv_builder_new();
     for (chart->frame = 0; chart->frame < MAX(chart->frames, 1); chart->frame++) {
-        g_autoptr(PwPage) page = pw_page_new();
+        g_autoptr(PwPage) page = pw_page_new(output);
         g_autofree char *path = frame_path(output, chart->frame, chart->frames);
         if (!chart->draw(chart, page, error))
             return NULL;
