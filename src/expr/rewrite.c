@@ -4,7 +4,7 @@
 #include "expr/words.h"
 #include <string.h>
 
-enum { MINUS_SIGN = 0x2212 }; /* what a word processor makes of a hyphen */
+enum { EN_DASH = 0x2013, MINUS_SIGN = 0x2212 }; /* what a word processor makes of a hyphen */
 
 typedef struct {
     const char *at;
@@ -136,7 +136,7 @@ static bool scan_name(Scan *scan, GError **error) {
 }
 
 static bool is_sign(gunichar c) {
-    return c == '+' || c == '-' || c == MINUS_SIGN;
+    return c == '+' || c == '-' || c == EN_DASH || c == MINUS_SIGN;
 }
 
 /* A run of signs, such as `-$side` makes, is one sign. */

@@ -77,8 +77,7 @@ PwNode *pw_node_set(PwNode *map, const char *key, PwNode *value) {
 void pw_node_remove_at(PwNode *node, size_t index) {
     pw_node_free(node->items[index]);
     node->count--;
-    memmove(node->items + index, node->items + index + 1,
-            (node->count - index) * sizeof *node->items);
+    memmove(node->items + index, node->items + index + 1, (node->count - index) * sizeof(PwNode *));
 }
 
 void pw_node_remove(PwNode *map, const char *key) {
@@ -189,4 +188,12 @@ int pw_node_word(const PwNode *node, const char *what, const char *const *words,
             return i;
     pw_unknown(node->place, what, node->text, words, error);
     return -1;
+}
+
+int pw_node_keyword(const PwNode *node, const char *what, const char *const *words,
+                    GError **error) {
+    for (int i = 0; node->text && words[i] && !g_strv_contains(words, node->text); i++)
+        if (g_ascii_strcasecmp(words[i], node->text) == 0)
+            return i;
+    return pw_node_word(node, what, words, error);
 }

@@ -84,6 +84,8 @@ bool pw_node_check_version(const PwNode *root, GError **error);
 const char *pw_node_name(const PwNode *map, const char *key, GError **error);
 /* Which of `words`, which ends in NULL, the node's text is; else -1. */
 int pw_node_word(const PwNode *node, const char *what, const char *const *words, GError **error);
+/* The same in any letter case, for words of the language rather than names in a model. */
+int pw_node_keyword(const PwNode *node, const char *what, const char *const *words, GError **error);
 /* Whether it is absent, or was written as nothing, `null` or `~`. */
 bool pw_node_is_null(const PwNode *node);
 

@@ -154,7 +154,7 @@ static bool declare(PwParameters *parameters, const PwNode *node, GError **error
           (declared->value = pw_node_require(node, "default", error))))
         return false;
     const PwNode *type = pw_node_get(node, "type"), *choices = pw_node_get(node, "choices");
-    int is_text = type ? pw_node_word(type, "type", PW_WORDS("number", "text"), error) : false;
+    int is_text = type ? pw_node_keyword(type, "type", PW_WORDS("number", "text"), error) : false;
     if (is_text < 0 || (choices && !read_choices(parameters, choices, error)))
         return false;
     declared->kind = choices                                 ? PW_DECLARED_WORD

@@ -68,7 +68,7 @@ static bool is_never(const PwScope *scope, const PwExpr *when) {
 static bool read_word(const PwNode *map, const char *key, const char *const *words, int *index,
                       GError **error) {
     const PwNode *node = pw_node_get(map, key);
-    *index = node ? pw_node_word(node, key, words, error) : 0;
+    *index = node ? pw_node_keyword(node, key, words, error) : 0;
     return *index >= 0;
 }
 

@@ -55,7 +55,7 @@ static bool read_shape(const PwScope *scope, const PwNode *node, PwProjectionSpe
                pw_node_error(radius ? radius : shape, error,
                              "a one-to-one projection has no radius and no shape");
     }
-    int index = shape ? pw_node_word(shape, "shape", PW_WORDS("disk", "square"), error) : 0;
+    int index = shape ? pw_node_keyword(shape, "shape", PW_WORDS("disk", "square"), error) : 0;
     if (index < 0 ||
         !(spec->radius = pw_read_expr(scope, node, "radius", PW_REQUIRED, PW_ABOVE_ZERO, error)))
         return false;
@@ -136,7 +136,7 @@ static bool read_learning(const PwScope *outer, const Siblings *siblings, int se
     PwProjectionSpec *spec = &siblings->specs[self];
     const PwNode *node = pw_node_get(siblings->entries[self].node, "learning");
     const PwNode *word = node ? pw_type_node(node, error) : NULL;
-    if (!word || g_strcmp0(word->text, "none") == 0)
+    if (!word || pw_node_keyword(word, "rule", PW_WORDS("none"), NULL) == 0)
         return !node || (word && pw_check_component_keys(node, NULL, NULL, error));
     const PwComponentInfo *type = pw_read_type(node, pw_rule_registry(), error);
     if (!type)
@@ -157,7 +157,7 @@ static int read_kind(const PwNode *node, const char *const *kinds, const char *c
     if (!pw_check_component_keys(node, NULL, keys, error))
         return -1;
     const PwNode *word = pw_type_node(node, error);
-    return word ? pw_node_word(word, node->key, kinds, error) : -1;
+    return word ? pw_node_keyword(word, node->key, kinds, error) : -1;
 }
 
 static const PwNode *group_of(const Entry *entry) {
@@ -201,7 +201,7 @@ static bool read_combine(const PwScope *scope, const Siblings *siblings, int sel
     spec->combine = (PwCombine)kind;
     bool divides = spec->combine == PW_COMBINE_DIVIDE;
     bool scales = divides || spec->combine == PW_COMBINE_MULTIPLY;
-    if (!scales && pw_node_get(node, "constant"))
+    if (node && !scales && pw_node_get(node, "constant"))
         return pw_node_error(node, error, "only 'divide' and 'multiply' have a constant");
     if (!pw_read_number(scope, node, "priority", scales ? 0.6 : 0.5, PW_ANY_NUMBER, &spec->priority,
                         error) ||

@@ -166,7 +166,7 @@ const PwComponentInfo *pw_read_type(const PwNode *node, PwRegistry *registry, GE
     g_autoptr(GPtrArray) names = pw_words_new();
     for (guint i = 0; i < classes->len; i++)
         g_ptr_array_add(names, (void *)((const PwComponentInfo *)classes->pdata[i])->name);
-    int index = pw_node_word(type, registry->kind, pw_words(names), error);
+    int index = pw_node_keyword(type, registry->kind, pw_words(names), error);
     return index < 0 ? NULL : classes->pdata[index];
 }
 

@@ -59,6 +59,17 @@ static bool syntax_error(const Reader *reader, GError **error) {
         return pw_place_error(place, error, "a tab is used to indent; YAML needs spaces");
     if (strstr(line, "${") && parser->context && strstr(parser->context, "flow"))
         return pw_place_error(place, error, "inside braces or brackets, ${name} must be in quotes");
+    /* A key that such a space joins to its value is noticed only on the next line. */
+    for (int back = 0; back < MIN(place.line, 2); back++) {
+        g_autofree char *near = line_text(reader, parser->problem_mark.line - (size_t)back);
+        if (strstr(near, "\u00a0"))
+            return pw_place_error(place, error,
+                                  "line %d has a no-break space, where YAML needs an ordinary one",
+                                  place.line - back);
+    }
+    const char *start = line + strspn(line, " ");
+    if (*start && strchr("`@", *start))
+        return pw_place_error(place, error, "a line of YAML cannot start with %c", *start);
     if (!parser->context)
         return pw_place_error(place, error, "not valid YAML: %s", parser->problem);
     return pw_place_error(place, error, "not valid YAML: %s, %s that starts on line %zu",

@@ -48,7 +48,7 @@ Test(expr, has_the_usual_arithmetic) {
         {"5.", 5},
         {"+1E+2", 100},
         {"- -a", 3},
-        {"−a", -3},
+        {"−a – 1", -4},
         {"pi", G_PI},
         {"True + yes", 2},
         {"FALSE", 0},

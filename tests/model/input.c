@@ -20,6 +20,8 @@ Test(input, other_spellings_are_the_same_model) {
         {"true", "True"},
         {"true", "yes"},
         {"true", "ON"},
+        {"gaussian", "Gaussian"},
+        {"l1", "L1"},
         {"reach", "Größe_半径"},
         {"small", "kleines Modell für V1"},
         {"[rectify]", "{type: rectify}"},
@@ -63,6 +65,8 @@ Test(input, mistakes_get_a_place_and_a_cause) {
     const char *cases[][4] = {
         {"    density: 8", "\tdensity: 8", ":11:", "tab"},
         {"  rate", "  \trate", ":5:", "tab"},
+        {"pinwheel: 1", "pinwheel:\u00a01", ":2:", "line 1 has a no-break space"},
+        {"pinwheel: 1", "```yaml\npinwheel: 1", ":1:1:", "cannot start with `"},
         {"0.001", "0,001", ":5:9:", "decimal comma"},
         {"0.25,", "0,25,", ":13:", "decimal comma"},
         {"size: 1}", "size: 1,5}", ":24:", "decimal comma"},
