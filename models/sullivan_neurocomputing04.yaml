@@ -10,6 +10,8 @@ parameters:
   retina_density: 40
   # Topographica's 0.5 makes the radius and the rate double every 1,500 iterations. 2 halves them.
   decay_base: {default: 0.5, min: 0.1}
+  # Topographica's 3.5 is in sheet widths, so that all of V1 is always active.
+  v1_radius: {default: 3.5, min: 0, doc: Of the neighbourhood of V1's winner}
 
 sheets:
   - name: Retina
@@ -24,7 +26,7 @@ sheets:
     radius: 0.5
     density: cortex_density
     settle: 0
-    transfer: [{type: winner, radius: 3.5}]
+    transfer: [{type: winner, radius: v1_radius}]
 
   - name: Complex Cell Layer
     radius: 0.5
