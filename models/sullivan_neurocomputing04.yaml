@@ -1,9 +1,9 @@
 pinwheel: 1
 name: sullivan_neurocomputing04
 doc: >
-  Complex cells from a temporal trace and a Kohonen neighbourhood, in 12,000 iterations
-  (after Sullivan and de Sa 2004, Neurocomputing 58-60:827). Topographica marks its version as
-  untested, and this is that version, but for the line, which here moves at right angles to itself.
+  A temporal trace and a Kohonen neighbourhood, meant to grow complex cells in 12,000 iterations
+  (after Sullivan and de Sa 2004, Neurocomputing 58-60:827). This is Topographica's untested version,
+  which does not grow them. Its line differs: here it moves at right angles to itself.
 
 parameters:
   cortex_density: {default: 50, min: 1, doc: Units per unit length in both layers}
