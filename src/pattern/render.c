@@ -204,7 +204,7 @@ static bool fill_composite(const PwLayer *layer, const Block *block) {
                           fold == PW_FOLD_MAX, block);
             continue;
         }
-        if (!scratch && !(scratch = g_try_new(double, cells)))
+        if (!scratch && !(scratch = g_try_new0(double, cells)))
             return false;
         if (!render_layer(part, &(Block){block->canvas, block->part, scratch}))
             return false;
@@ -243,7 +243,7 @@ static bool render_layer(const PwLayer *layer, const Block *block) {
     if (!layer->pattern->norm)
         return render_unnormalised(layer, block);
     PwRect all = {0, 0, block->canvas->rows, block->canvas->cols};
-    g_autofree double *values = g_try_new(double, pw_rect_cells(all));
+    g_autofree double *values = g_try_new0(double, pw_rect_cells(all));
     Block whole = {block->canvas, all, values};
     if (!values || !render_unnormalised(layer, &whole))
         return false;
@@ -264,7 +264,7 @@ static void store_row(const double *restrict values, const uint8_t *restrict sha
 bool pw_stencil_render(const PwStencil *stencil, const PwCanvas *canvas, PwRect part, float *out) {
     if (!pw_rect_cells(part))
         return true;
-    g_autofree double *values = g_try_new(double, pw_rect_cells(part));
+    g_autofree double *values = g_try_new0(double, pw_rect_cells(part));
     Block block = {canvas, part, values};
     if (!values || !render_layer(&g_array_index(stencil->layers, PwLayer, 0), &block))
         return false;
