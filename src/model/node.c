@@ -192,7 +192,9 @@ int pw_node_word(const PwNode *node, const char *what, const char *const *words,
 
 int pw_node_keyword(const PwNode *node, const char *what, const char *const *words,
                     GError **error) {
-    for (int i = 0; node->text && words[i] && !g_strv_contains(words, node->text); i++)
+    if (!pw_node_expect(node, PW_NODE_TEXT, error))
+        return -1;
+    for (int i = 0; words[i] && !g_strv_contains(words, node->text); i++)
         if (g_ascii_strcasecmp(words[i], node->text) == 0)
             return i;
     return pw_node_word(node, what, words, error);
