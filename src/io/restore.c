@@ -201,7 +201,7 @@ static bool verify_the_rest(const Source *source, const GPtrArray *arrays, GErro
     }
     for (size_t i = 0; paths[i]; i++)
         if (!g_hash_table_contains(read, paths[i]) && !g_str_has_prefix(paths[i], "model/") &&
-            !g_str_has_prefix(paths[i], "recordings/") &&
+            !g_pattern_match_simple("recordings/*/activity", paths[i]) &&
             !pw_store_verify(source->store, paths[i], comm, error))
             return false;
     return true;

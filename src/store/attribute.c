@@ -4,9 +4,9 @@
 #include <string.h>
 
 bool pw_store_has_attribute(PwStore *store, const char *object, const char *name) {
-    PW_HDF5_LOCK;
-    htri_t exists = H5Aexists_by_name(store->file, pw_hdf5_name(object), name, H5P_DEFAULT);
-    return exists > 0 || (exists < 0 && pw_store_has(store, object));
+    PW_HDF5_LOCK(store);
+    return H5Aexists_by_name(store->file, pw_hdf5_name(object), name, H5P_DEFAULT) > 0 ||
+           store->unsound;
 }
 
 static herr_t add_name(hid_t object, const char *name, const H5A_info_t *info, void *names) {
@@ -17,7 +17,7 @@ static herr_t add_name(hid_t object, const char *name, const H5A_info_t *info, v
 }
 
 GStrv pw_store_list_attributes(PwStore *store, const char *object, GError **error) {
-    PW_HDF5_LOCK;
+    PW_HDF5_LOCK(store);
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
     if (H5Aiterate_by_name(store->file, pw_hdf5_name(object), H5_INDEX_NAME, H5_ITER_INC, NULL,
                            add_name, names, H5P_DEFAULT) >= 0)
@@ -58,12 +58,12 @@ bool pw_store_get_attribute(PwStore *store, const char *object, const char *name
 
 bool pw_store_get_numbers(PwStore *store, const char *object, const char *name, double *values,
                           size_t count, GError **error) {
-    PW_HDF5_LOCK;
+    PW_HDF5_LOCK(store);
     return pw_store_get_attribute(store, object, name, H5T_NATIVE_DOUBLE, count, values, error);
 }
 
 char *pw_store_get_text(PwStore *store, const char *object, const char *name, GError **error) {
-    PW_HDF5_LOCK;
+    PW_HDF5_LOCK(store);
     PW_HANDLE id = open_attribute(store, object, name, true, 1, error);
     if (id < 0)
         return NULL;
@@ -101,18 +101,18 @@ void pw_store_set_attribute(PwStore *store, const char *object, const char *name
 
 void pw_store_set_numbers(PwStore *store, const char *object, const char *name,
                           const double *values, size_t count) {
-    PW_HDF5_LOCK;
+    PW_HDF5_LOCK(store);
     pw_store_set_attribute(store, object, name, H5T_NATIVE_DOUBLE, (PwDims){count != 1, {count}},
                            values);
 }
 
 void pw_store_set_integer(PwStore *store, const char *object, const char *name, int64_t value) {
-    PW_HDF5_LOCK;
+    PW_HDF5_LOCK(store);
     pw_store_set_attribute(store, object, name, H5T_NATIVE_INT64, (PwDims){0}, &value);
 }
 
 void pw_store_set_text(PwStore *store, const char *object, const char *name, const char *text) {
-    PW_HDF5_LOCK;
+    PW_HDF5_LOCK(store);
     PW_HANDLE type = pw_hdf5_text_type(text);
     pw_store_set_attribute(store, object, name, type, (PwDims){0}, text);
 }

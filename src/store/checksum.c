@@ -13,7 +13,7 @@ uint64_t pw_checksum(uint64_t first, size_t count, size_t unit_bytes, const void
 }
 
 void pw_store_set_checksum(PwStore *store, const char *dataset, int axes, uint64_t checksum) {
-    PW_HDF5_LOCK;
+    PW_HDF5_LOCK(store);
     pw_store_set_attribute(store, dataset, "checksum", H5T_NATIVE_UINT64, (PwDims){0}, &checksum);
     pw_store_set_integer(store, dataset, "checksum_axes", axes);
 }
@@ -24,7 +24,7 @@ bool pw_store_has_checksum(PwStore *store, const char *dataset) {
 }
 
 bool pw_store_check(PwStore *store, const char *dataset, uint64_t checksum, GError **error) {
-    PW_HDF5_LOCK;
+    PW_HDF5_LOCK(store);
     uint64_t stored = 0;
     return pw_store_get_attribute(store, dataset, "checksum", H5T_NATIVE_UINT64, 1, &stored,
                                   error) &&
@@ -36,7 +36,7 @@ bool pw_store_check(PwStore *store, const char *dataset, uint64_t checksum, GErr
 /* Adds up this rank's share of the slabs, as the bytes that are in the file. */
 static bool add_slabs(PwStore *store, const char *dataset, const PwComm *comm, uint64_t *sum,
                       GError **error) {
-    PW_HDF5_LOCK;
+    PW_HDF5_LOCK(store);
     PwDims dims = {0};
     int axes = 0;
     if (!pw_store_extent(store, dataset, &dims, error) ||

@@ -16,17 +16,30 @@ static GRecMutex hdf5_mutex;
 /* A damaged file can leave HDF5 with objects that it complains of at exit, if it may print. */
 static bool stay_silent;
 
-PwHdf5Lock pw_hdf5_lock(void) {
+static herr_t note_damage(unsigned depth, const H5E_error2_t *entry, void *store) {
+    (void)depth;
+    if (entry->maj_num != H5E_CACHE)
+        return 0;
+    stay_silent = true;
+    if (store)
+        ((PwStore *)store)->unsound = true;
+    return 0;
+}
+
+static herr_t in_place_of_printing(hid_t stack, void *data) {
+    return H5Ewalk2(stack, H5E_WALK_UPWARD, note_damage, data);
+}
+
+PwHdf5Lock pw_hdf5_lock(PwStore *store) {
     PwHdf5Lock lock = {0};
     g_rec_mutex_lock(&hdf5_mutex);
     H5Eget_auto2(H5E_DEFAULT, &lock.print, &lock.data);
-    H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+    H5Eset_auto2(H5E_DEFAULT, in_place_of_printing, store);
     return lock;
 }
 
 void pw_hdf5_unlock(PwHdf5Lock *lock) {
-    if (!stay_silent)
-        H5Eset_auto2(H5E_DEFAULT, lock->print, lock->data);
+    H5Eset_auto2(H5E_DEFAULT, stay_silent ? NULL : lock->print, lock->data);
     g_rec_mutex_unlock(&hdf5_mutex);
 }
 
@@ -44,7 +57,6 @@ static char *hdf5_reason(void) {
 
 bool pw_store_damaged(const PwStore *store, const char *object, GError **error) {
     g_autofree char *reason = hdf5_reason();
-    stay_silent = true;
     return pw_bad_input(error, "%s is damaged: cannot read /%s (%s)", store->path, object, reason);
 }
 
@@ -70,7 +82,7 @@ static void close_dataset(PwStore *store) {
 }
 
 static void close_file(PwStore *store) {
-    PW_HDF5_LOCK;
+    PW_HDF5_LOCK(store);
     close_dataset(store);
     if (store->file >= 0)
         pw_store_wrote(store, H5Fclose(store->file));
@@ -127,7 +139,7 @@ static hid_t access_list(bool writing) {
 }
 
 bool pw_store_recognise(const char *path) {
-    PW_HDF5_LOCK;
+    PW_HDF5_LOCK(NULL);
     return g_file_test(path, G_FILE_TEST_IS_REGULAR) && H5Fis_hdf5(path) > 0;
 }
 
@@ -140,7 +152,7 @@ PwStore *pw_store_open(const char *path, GError **error) {
         pw_bad_input(error, "%s is not an HDF5 file, or is damaged at its start", path);
         return NULL;
     }
-    PW_HDF5_LOCK;
+    PW_HDF5_LOCK(NULL);
     g_autoptr(PwStore) store = store_new(path);
     PW_HANDLE access = access_list(false);
     store->file = H5Fopen(path, H5F_ACC_RDONLY, access);
@@ -169,7 +181,7 @@ static void start_file(PwStore *store) {
     store->staged = pw_staged_new(store->path, &store->failure);
     if (!store->staged || !pw_staged_reserve(store->staged, 0, SPARE_BYTES, &store->failure))
         return;
-    PW_HDF5_LOCK;
+    PW_HDF5_LOCK(store);
     PW_HANDLE access = access_list(true);
     store->file = H5Fcreate(store->staged->path, H5F_ACC_TRUNC, H5P_DEFAULT, access);
     pw_store_wrote(store, store->file);
@@ -224,7 +236,7 @@ bool pw_store_check_together(const char *path, PwComm *comm, GError **error) {
 }
 
 static void reopen(PwStore *store, const char *path, PwComm *comm) {
-    PW_HDF5_LOCK;
+    PW_HDF5_LOCK(store);
     PW_HANDLE access = access_list(true);
     if (comm)
         H5Pset_fapl_mpio(access, pw_comm_handle(comm), MPI_INFO_NULL);

@@ -12,6 +12,9 @@ struct PwStore {
     /* Opening a dataset afresh for each part would lose HDF5's cache of unpacked chunks. */
     char *open_name;
     hid_t open_dataset;
+    /* HDF5 has met damage in its own records. Asked again, it may answer from the part that it
+     * could read, so from then on nothing is taken to be absent. */
+    bool unsound;
 
     /* For writing. */
     PwComm *comm;      /* NULL if alone */
@@ -21,15 +24,16 @@ struct PwStore {
     GError *failure;
 };
 
-/* PW_HDF5_LOCK holds the process's lock, with HDF5's printing off, to the end of the block. */
+/* PW_HDF5_LOCK holds the process's lock, with HDF5's printing off, to the end of the block. The
+ * store may be NULL. */
 typedef struct {
     H5E_auto2_t print;
     void *data;
 } PwHdf5Lock;
-PwHdf5Lock pw_hdf5_lock(void);
+PwHdf5Lock pw_hdf5_lock(PwStore *store);
 void pw_hdf5_unlock(PwHdf5Lock *lock);
-#define PW_HDF5_LOCK                                                                               \
-    G_GNUC_UNUSED __attribute__((cleanup(pw_hdf5_unlock))) PwHdf5Lock lock = pw_hdf5_lock()
+#define PW_HDF5_LOCK(store)                                                                        \
+    G_GNUC_UNUSED __attribute__((cleanup(pw_hdf5_unlock))) PwHdf5Lock lock = pw_hdf5_lock(store)
 
 /* Any HDF5 identifier, or a failure, that is closed at the end of the block. */
 static inline void pw_hdf5_close(const hid_t *id) {

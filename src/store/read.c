@@ -29,7 +29,7 @@ void pw_store_split(const char *spec, char **file, char **object) {
 }
 
 bool pw_store_has(PwStore *store, const char *object) {
-    PW_HDF5_LOCK;
+    PW_HDF5_LOCK(store);
     g_autofree char *path = g_strdup(object);
     /* HDF5 fails, rather than answer no, if a group on the way is absent. */
     for (char *end = path; *end;) {
@@ -38,14 +38,14 @@ bool pw_store_has(PwStore *store, const char *object) {
         *end = '\0';
         htri_t exists = H5Lexists(store->file, path, H5P_DEFAULT);
         if (exists <= 0)
-            return exists < 0;
+            return store->unsound;
         *end = kept;
     }
     return true;
 }
 
 bool pw_store_is_group(PwStore *store, const char *object) {
-    PW_HDF5_LOCK;
+    PW_HDF5_LOCK(store);
     PW_HANDLE id = H5Oopen(store->file, pw_hdf5_name(object), H5P_DEFAULT);
     return id >= 0 && H5Iget_type(id) == H5I_GROUP;
 }
@@ -67,7 +67,7 @@ static herr_t add_dataset(hid_t group, const char *name, const H5L_info_t *link,
 }
 
 static GStrv list(PwStore *store, const char *group, bool datasets, GError **error) {
-    PW_HDF5_LOCK;
+    PW_HDF5_LOCK(store);
     if (!pw_store_has(store, group)) {
         pw_bad_input(error, "%s has no group /%s", store->path, group);
         return NULL;
@@ -118,7 +118,7 @@ bool pw_store_extent(PwStore *store, const char *dataset, PwDims *dims, GError *
 }
 
 bool pw_store_holds_numbers(PwStore *store, const char *dataset) {
-    PW_HDF5_LOCK;
+    PW_HDF5_LOCK(store);
     PW_HANDLE type = H5Dget_type(pw_store_dataset(store, dataset, NULL));
     H5T_class_t kind = H5Tget_class(type);
     /* h5py keeps booleans as an enumeration. */
@@ -126,7 +126,7 @@ bool pw_store_holds_numbers(PwStore *store, const char *dataset) {
 }
 
 bool pw_store_dims(PwStore *store, const char *dataset, PwDims *dims, GError **error) {
-    PW_HDF5_LOCK;
+    PW_HDF5_LOCK(store);
     return pw_store_extent(store, dataset, dims, error) &&
            (pw_store_holds_numbers(store, dataset) ||
             pw_bad_input(error, "%s: /%s does not hold real numbers", store->path, dataset));
@@ -145,7 +145,7 @@ bool pw_store_read_box(PwStore *store, const char *dataset, hid_t type, PwDims s
 
 bool pw_store_read_part(PwStore *store, const char *dataset, PwStoreType type, PwDims start,
                         PwDims count, void *values, GError **error) {
-    PW_HDF5_LOCK;
+    PW_HDF5_LOCK(store);
     return pw_store_read_box(store, dataset, pw_hdf5_type(type), start, count, values, error);
 }
 
@@ -165,7 +165,7 @@ void *pw_store_read(PwStore *store, const char *dataset, PwStoreType type, PwDim
 }
 
 char *pw_store_read_text(PwStore *store, const char *dataset, GError **error) {
-    PW_HDF5_LOCK;
+    PW_HDF5_LOCK(store);
     PwDims dims = {0};
     if (!pw_store_extent(store, dataset, &dims, error))
         return NULL;

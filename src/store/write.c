@@ -35,7 +35,7 @@ static bool declare(PwStore *store, const char *dataset, hid_t type, PwDims dims
 }
 
 void pw_store_declare(PwStore *store, const char *dataset, PwStoreType type, PwDims dims) {
-    PW_HDF5_LOCK;
+    PW_HDF5_LOCK(store);
     declare(store, dataset, pw_hdf5_type(type), dims);
 }
 
@@ -51,7 +51,7 @@ static bool write_box(PwStore *store, const char *dataset, hid_t type, PwDims st
 
 bool pw_store_write_part(PwStore *store, const char *dataset, PwStoreType type, PwDims start,
                          PwDims count, const void *values) {
-    PW_HDF5_LOCK;
+    PW_HDF5_LOCK(store);
     return write_box(store, dataset, pw_hdf5_type(type), start, count, values);
 }
 
@@ -72,19 +72,19 @@ static void write_whole(PwStore *store, const char *dataset, hid_t type, PwDims 
 
 void pw_store_write(PwStore *store, const char *dataset, PwStoreType type, PwDims dims,
                     const void *values) {
-    PW_HDF5_LOCK;
+    PW_HDF5_LOCK(store);
     write_whole(store, dataset, pw_hdf5_type(type), dims, values);
 }
 
 void pw_store_write_text(PwStore *store, const char *dataset, const char *text) {
-    PW_HDF5_LOCK;
+    PW_HDF5_LOCK(store);
     PW_HANDLE type = pw_hdf5_text_type(text);
     write_whole(store, dataset, type, (PwDims){0}, text);
 }
 
 void pw_store_write_scale(PwStore *store, const char *group, const char *name, const double *values,
                           size_t count) {
-    PW_HDF5_LOCK;
+    PW_HDF5_LOCK(store);
     g_autofree char *path = g_build_path("/", group, name, NULL);
     if (!pw_store_make_room(store, 0) || H5Lexists(store->file, path, H5P_DEFAULT) > 0)
         return;
@@ -104,7 +104,7 @@ void pw_store_write_frame(PwStore *store, const char *group, const PwFrame *fram
 }
 
 void pw_store_label(PwStore *store, const char *dataset, const char *const *scales) {
-    PW_HDF5_LOCK;
+    PW_HDF5_LOCK(store);
     g_autofree char *group = g_path_get_dirname(dataset);
     for (unsigned axis = 0; scales[axis] && pw_store_make_room(store, 0); axis++) {
         g_autofree char *path = g_build_path("/", group, scales[axis], NULL);

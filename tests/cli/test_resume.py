@@ -8,16 +8,15 @@ import h5py
 import numpy as np
 import pytest
 from states import SMALL, THOROUGH, array, attribute, digest_of, refusal, write_frames
+from test_models import MODELS
+from test_models import SMALL as SMALLER
 
 from conftest import SOURCE
-
-MODELS = sorted(path.stem for path in (SOURCE / "models").glob("*.yaml"))
 
 
 @pytest.mark.parametrize("model", MODELS if THOROUGH else ["gcal", "som_retinotopy"])
 def test_a_model_resumes_on_any_ranks(pinwheel, model):
-    text = pinwheel("check", model, "--expand").stdout
-    start = [model, *(["-p", "cortex_density=12"] if "cortex_density" in text else [])]
+    start = [model, "-p", "cortex_density=13", *SMALLER.get(model, [])]
     pinwheel("run", *start, "--until", 30, "-o", "straight.h5")
     for first in (10, 10.35):
         pinwheel("run", *start, "--until", first, "-o", "a.h5", "--force")
@@ -39,6 +38,18 @@ def test_the_file_shows_no_partition_and_recordings_have_no_gap(pinwheel):
     for sheet in ("V1", "Late"):
         last = array("a.h5", f"recordings/{sheet}/activity")[-1]
         assert last.any() and (last == array("a.h5", f"sheets/{sheet}/activity")).all()
+
+
+def test_weights_wider_than_a_band_resume(pinwheel):
+    """Four rows of these fields are over the 4 MB that are moved at once."""
+    wide = "bounds: [-30, -0.5, 30, 0.5]"
+    text = SMALL.read_text().replace("V1, radius: 0.5", f"V1, {wide}")
+    Path("wide.yaml").write_text(text.replace("reach: 0.4", "reach: 2.5"))
+    pinwheel("run", "wide.yaml", "--until", 3, "-o", "straight.h5")
+    pinwheel("run", "wide.yaml", "--until", 2, "-o", "a.h5")
+    assert array("a.h5", "projections/V1/Lateral/weights")[:4].nbytes > 4 << 20
+    pinwheel("run", "a.h5", "--until", 3, "-o", "a.h5")
+    pinwheel("diff", "a.h5", "straight.h5")
 
 
 def test_a_state_file_carries_its_images(pinwheel):

@@ -133,6 +133,7 @@ def test_a_flipped_bit_anywhere_is_refused_or_harmless(pinwheel, saved, capped):
     pinwheel("run", saved, "--for", 1, "-o", "clean.h5")
     bits = random.Random(1).sample(range(8 * saved.stat().st_size), 1500 if THOROUGH else 20)
     refused = 0
+    bits.append(8 * saved.read_bytes().index(b"header_checksum"))
     for count, bit in enumerate(bits):
         Path("b.h5").unlink(missing_ok=True)
         words = ["run", flipped(saved, bit), "--for", 1, "--quiet", "-o", "b.h5"]
@@ -141,7 +142,7 @@ def test_a_flipped_bit_anywhere_is_refused_or_harmless(pinwheel, saved, capped):
             assert digest_of("b.h5") == digest_of("clean.h5") and not result.stderr, bit
         else:
             assert result.returncode == 2 and result.stderr.count("\n") == 1, (bit, result.stderr)
-            assert "a.h5" in result.stderr, (bit, result.stderr)
+            assert "a.h5" in result.stderr and "damaged" in result.stderr, (bit, result.stderr)
             refused += 1
     print(f"{refused} of {len(bits)} refused")
     assert refused > len(bits) / 3
