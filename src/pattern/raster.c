@@ -78,13 +78,14 @@ static bool load_image(const char *path, PwAsset *asset, GError **error) {
 }
 
 static double border_mean(const float *samples, size_t rows, size_t cols) {
-    double sum = 0, count = 0;
+    double sum = 0;
+    size_t count = 0;
     for (size_t r = 0; r < rows; r++) {
         const size_t step = r == 0 || r == rows - 1 || cols == 1 ? 1 : cols - 1;
         for (size_t c = 0; c < cols; c += step, count++)
             sum += samples[r * cols + c];
     }
-    return sum / count;
+    return sum / (double)count;
 }
 
 static bool prepare_image(PwFigure *figure, GError **error G_GNUC_UNUSED) {
