@@ -137,7 +137,7 @@ static void draw_curves(const Curves *curves, PwPage *page, const char *quantity
     for (size_t i = 0; i < curves->count; i++) {
         for (size_t j = 0; j < points; j++) {
             x[j] = unit * (j < axis->length ? axis->values[j] : axis->values[0] + axis->period);
-            y[j] = curves->unit * curves->starts[i][j % axis->length * curves->stride];
+            y[j] = curves->unit * curves->starts[i][j < axis->length ? j * curves->stride : 0];
         }
         pw_panel_curve(&panel, x, y, points, pw_series_colour(i), PW_LINE | PW_DOTS);
         if (curves->labels[i])
