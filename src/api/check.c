@@ -119,11 +119,14 @@ static void append_projections(GString *out, const PwModel *model, const PwForec
     append_table(out, cells->str, "lllrrl");
 }
 
-/* GLib puts a no-break space before the unit, which a search of the output would miss. */
+/* Not g_format_size: it starts gettext, and with AddressSanitizer preloaded it hangs. */
 static void append_size(GString *cells, uint64_t bytes) {
-    g_autofree char *size = g_format_size(bytes);
-    g_string_append_printf(cells, "\t%s", size);
-    g_string_replace(cells, "\u00a0", " ", 0);
+    static const char *const units[] = {"kB", "MB", "GB", "TB"};
+    double size = (double)bytes / 1000;
+    size_t unit = 0;
+    for (; size >= 1000 && unit + 1 < G_N_ELEMENTS(units); unit++)
+        size /= 1000;
+    g_string_append_printf(cells, "\t%.1f %s", size, units[unit]);
 }
 
 static void append_rank(GString *cells, const char *label, const PwRankForecast *rank) {
