@@ -43,6 +43,10 @@ static void add_projection(const PwBlueprint *blueprint, const PwShare *share, i
     rank->memory_bytes +=
         weight_bytes + unit_bytes * pw_region_cells(&share->weights[index]) +
         2 * sizeof(float) * pw_region_cells(&share->units[blueprint->model->projections[index].to]);
+    /* A pack is seldom full. */
+    if (!pw_plan_is_uniform(&plan) && tally->lines >= PW_LEAST_LINES_TO_PACK &&
+        blueprint->rhythm->deliveries[index] > 2)
+        rank->memory_bytes += weight_bytes / PW_PACK_SHARE * 3 / 4;
     if (pw_fields_are_aligned(&plan.fields))
         rank->memory_bytes += distinct * sizeof(uint16_t);
 }

@@ -10,6 +10,11 @@ libinternal_la_SOURCES += \
 	%D%/kernel.h \
 	%D%/layout.c \
 	%D%/layout.h \
+	%D%/pack.c \
+	%D%/pack.h \
+	%D%/pages.h \
 	%D%/reference.c \
 	%D%/store.h \
-	%D%/tuned.h
+	%D%/tuned.h \
+	%D%/tuned_convolve.h \
+	%D%/tuned_pack.h

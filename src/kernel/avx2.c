@@ -86,6 +86,5 @@ static inline void copy_lines(uint32_t *to, const int32_t *cols, uint32_t base) 
 #pragma clang attribute pop
 #endif
 
-const PwKernel pw_kernel_avx2 = {"avx2",   available, index_activity, dot,  convolve,
-                                 distance, add,       rewrite,        false};
+const PwKernel pw_kernel_avx2 = TUNED_KERNEL("avx2", available);
 #endif

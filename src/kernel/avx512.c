@@ -22,6 +22,5 @@ static bool available(void) {
 #pragma clang attribute pop
 #endif
 
-const PwKernel pw_kernel_avx512 = {"avx512", available, index_activity, dot,  convolve,
-                                   distance, add,       rewrite,        false};
+const PwKernel pw_kernel_avx512 = TUNED_KERNEL("avx512", available);
 #endif

@@ -3,7 +3,6 @@
 
 #include <cblas.h>
 #include <omp.h>
-#include <sys/mman.h>
 
 enum { LINE_BYTES = PW_LANES * sizeof(float) };
 /* With fewer lines than this to go through, waking threads costs more than they save. */
@@ -12,14 +11,14 @@ static const double LINES_FOR_THREADS = 2000;
 typedef struct {
     PwStore base;
     const PwHome *home;
-    float *weights;
-    size_t mapped;
+    PwPages weights;
     size_t all_lines; /* counting those of a uniform layout for every tile */
     PwSpread spread;
     void *spread_memory;
     uint32_t *listed_lines; /* for every thread */
     float *listed_values;
-    bool backwards;
+    PwPack *pack;   /* made at the second response to the same weights */
+    gint responses; /* since the weights changed */
 } HostStore;
 
 static PwWorker worker_here(const HostStore *store, uint64_t *lines_read) {
@@ -29,11 +28,11 @@ static PwWorker worker_here(const HostStore *store, uint64_t *lines_read) {
                       store->listed_lines + start,
                       store->listed_values + start,
                       lines_read,
-                      store->backwards};
+                      NULL};
 }
 
 static float *lines_of(const HostStore *store, const PwTile *tile) {
-    return store->weights + (size_t)tile->line * PW_LANES;
+    return (float *)store->weights.start + (size_t)tile->line * PW_LANES;
 }
 
 static int threads_for(const HostStore *store, const PwActivity *source, bool dense) {
@@ -76,24 +75,41 @@ static void respond_share(const HostStore *store, const PwRespondJob *job, const
     } else if (store->spread.weights) {
         kernel->convolve(layout, &store->spread, job, worker);
     } else {
-        kernel->dot(layout, store->weights, job, worker);
+        kernel->dot(layout, store->weights.start, job, worker);
     }
+}
+
+static PwPack *plan_pack(HostStore *store, const PwRespondJob *job) {
+    const PwKernel *kernel = &store->home->kernel;
+    if (!kernel->packs || kernel->blas || job->distance || job->keep ||
+        store->base.layout->lines < store->home->least_lines_to_pack || store->base.layout->uniform)
+        return NULL;
+    if (store->pack && store->responses == 0)
+        pw_pack_discard(store->pack);
+    if (!store->pack && store->responses == 1)
+        store->pack = pw_pack_new(store->base.layout, job->source);
+    store->responses = MIN(store->responses + 1, 2);
+    if (store->pack)
+        pw_pack_plan(store->pack, job->source);
+    return store->pack && store->pack->step != PW_PACK_IDLE ? store->pack : NULL;
 }
 
 static void start_respond(PwStore *base, const PwRespondJob *job) {
     HostStore *store = (HostStore *)base;
-    store->backwards = !store->backwards;
+    PwPack *pack = plan_pack(store, job);
     uint64_t lines_read = 0;
 #pragma omp parallel num_threads(threads_for(store, job->source, job->distance)) reduction(+ : lines_read)
     {
         PwWorker worker = worker_here(store, &lines_read);
+        worker.pack = pack;
         respond_share(store, job, &worker);
     }
     base->lines_read += lines_read;
 }
 
 static void start_learn(PwStore *base, const PwLearnJob *job) {
-    const HostStore *store = (HostStore *)base;
+    HostStore *store = (HostStore *)base;
+    store->responses = 0;
     const PwKernel *kernel = &store->home->kernel;
     const PwLayout *layout = base->layout;
     uint64_t lines_read = 0;
@@ -126,6 +142,7 @@ static void read_tile(const PwStore *base, const PwTile *tile, float *lines) {
 }
 
 static void write_tile(PwStore *base, const PwTile *tile, const float *lines) {
+    g_atomic_int_set(&((HostStore *)base)->responses, 0);
     memcpy(lines_of((HostStore *)base, tile), lines, (size_t)tile->outline->lines * LINE_BYTES);
 }
 
@@ -159,8 +176,8 @@ static bool set_field(PwStore *base, const float *field, const PwFootprint *foot
 
 static void free_store(PwStore *base) {
     HostStore *store = (HostStore *)base;
-    if (store->weights)
-        munmap(store->weights, store->mapped);
+    pw_pages_free(store->weights);
+    pw_pack_free(store->pack);
     clear_spread(store);
     g_free(store->listed_lines);
     g_free(store->listed_values);
@@ -171,21 +188,11 @@ static void free_store(PwStore *base) {
 static const PwStoreOps host_ops = {start_respond, start_learn, finish,    read_tile,
                                     write_tile,    set_field,   free_store};
 
-/* Mapped memory is aligned to lines, starts as zeros, and is placed near the thread that first
- * writes it. A response hops between thousands of small pages, so huge ones are worth asking for.
- */
 static bool map_weights(HostStore *store, GError **error) {
-    store->mapped = ((size_t)store->base.layout->lines + 1) * LINE_BYTES;
-    void *memory =
-        mmap(NULL, store->mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (memory == MAP_FAILED)
-        return pw_fail(error, "out of memory: could not allocate %zu bytes of weights",
-                       store->mapped);
-#ifdef MADV_HUGEPAGE
-    (void)madvise(memory, store->mapped, MADV_HUGEPAGE);
-#endif
-    store->weights = memory;
-    return true;
+    size_t bytes = (size_t)store->base.layout->lines * LINE_BYTES;
+    store->weights = pw_pages_new(bytes);
+    return store->weights.start ||
+           pw_fail(error, "out of memory: could not allocate %zu bytes of weights", bytes);
 }
 
 static PwStore *new_store(const PwHome *home, PwLayout *layout, const char *name, GError **error) {
@@ -204,5 +211,8 @@ static PwStore *new_store(const PwHome *home, PwLayout *layout, const char *name
 }
 
 PwHome pw_host_home(const PwKernel *kernel, int threads) {
-    return (PwHome){.new_store = new_store, .kernel = *kernel, .threads = threads};
+    return (PwHome){.new_store = new_store,
+                    .kernel = *kernel,
+                    .threads = threads,
+                    .least_lines_to_pack = PW_LEAST_LINES_TO_PACK};
 }

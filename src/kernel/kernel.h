@@ -3,6 +3,7 @@
 #define PW_KERNEL_KERNEL_H
 
 #include "kernel/job.h"
+#include "kernel/pack.h"
 
 /* Threads take tiles and patches in turn, this many at a time. Activity comes in blobs, so a fine
  * deal keeps their work even, and a fixed one keeps weights in the cache that last had them. */
@@ -16,9 +17,7 @@ typedef struct {
     uint32_t *lines;
     float *values;
     uint64_t *lines_read; /* a count to add to */
-    /* Settling reads much the same weights at each step. Going through them in the opposite order
-     * to the last time starts with those that are still in cache. */
-    bool backwards;
+    PwPack *pack;         /* or NULL; a kernel may ignore it */
 } PwWorker;
 
 static inline size_t pw_list_room(const PwLayout *layout) {
@@ -62,7 +61,8 @@ typedef struct {
     /* With no source, x is 0. */
     void (*rewrite)(const PwTile *tile, float *lines, const PwActivity *source, bool squares,
                     PwUpdate *update);
-    bool blas; /* the dot product of a fully connected projection goes to the library */
+    bool packs; /* `dot` follows the worker's pack */
+    bool blas;  /* the dot product of a fully connected projection goes to the library */
 } PwKernel;
 
 extern const PwKernel pw_kernel_reference, pw_kernel_avx2, pw_kernel_avx512;

@@ -36,6 +36,7 @@ typedef struct PwHome {
                           GError **error);
     PwKernel kernel; /* for whatever is done on the host */
     int threads;
+    uint32_t least_lines_to_pack;
     bool asynchronous; /* a job that has been started goes on by itself */
     void *data;
 } PwHome;

@@ -8,7 +8,7 @@
 #define PW_KERNEL_TUNED_H
 
 /* List entries between a line's prefetch and its use. At most PW_OVERRUN. */
-enum { AHEAD = 24 };
+enum { AHEAD = 48 };
 enum { MOST_BATCH_TILES = 128 };
 
 static inline uint64_t nonzero(const float *values) {
@@ -63,14 +63,18 @@ static inline Lanes chain_link(const float *weights, const uint32_t *line, const
     return lanes_fma(lanes_load(weights + (size_t)*line * PW_LANES), lanes_all(*value), sums);
 }
 
+static inline void emit_tile(const PwTile *tile, Lanes sums, const PwRespondJob *job) {
+    float finished[PW_LANES];
+    lanes_store(finished, sums);
+    pw_job_emit(job, tile->place, finished, PW_TILE_SIDE);
+}
+
 /* If the stream is at the end of a tile, writes that out and starts a new chain. */
 static inline Lanes pass_end(Stream *stream, Lanes sums, const Batch *batch,
                              const PwRespondJob *job) {
     if (stream->entry < batch->ends[stream->tile])
         return sums;
-    float finished[PW_LANES];
-    lanes_store(finished, sums);
-    pw_job_emit(job, batch->tiles[stream->tile++]->place, finished, PW_TILE_SIDE);
+    emit_tile(batch->tiles[stream->tile++], sums, job);
     return lanes_all(0);
 }
 
@@ -79,6 +83,7 @@ static void run_batch(const Batch *batch, const float *weights, const PwRespondJ
                       const PwWorker *worker) {
     const uint32_t *lines = worker->lines;
     const float *values = worker->values;
+    *worker->lines_read += batch->count;
     uint32_t split = 0;
     while (split < batch->n_tiles && batch->ends[split] <= batch->count / 2)
         split++;
@@ -111,90 +116,46 @@ static void run_batch(const Batch *batch, const float *weights, const PwRespondJ
     }
 }
 
+#include "kernel/tuned_pack.h"
+
 static void dot(const PwLayout *layout, const float *weights, const PwRespondJob *job,
                 const PwWorker *worker) {
+    PwPack *pack = worker->pack;
+    const uint32_t room = pack ? pack->room / worker->threads : 0;
+    Shelf shelf = {room * worker->thread, room * (worker->thread + 1)};
     Batch batch;
     batch.n_tiles = batch.count = 0;
     for (uint32_t k = 0, share = pw_worker_share(worker, layout->n_tiles); k < share; k++) {
-        uint32_t i = pw_worker_item(worker, worker->backwards ? share - 1 - k : k);
+        uint32_t i = pw_worker_item(worker, k);
         const PwTile *tile = &layout->tiles[i];
-        if (!pw_job_takes(job, tile->place, PW_TILE_SIDE))
+        bool taken = pw_job_takes(job, tile->place, PW_TILE_SIDE);
+        /* A tile that is not thinned with the others would have a source twice if that woke. */
+        if (pack && (pack->step == PW_PACK_FILL || (pack->step == PW_PACK_THIN && !taken)))
+            pack->starts[i] = PW_NOT_PACKED;
+        if (!taken)
             continue;
-        batch.count = list_sources(tile, tile->line, job->source, worker, batch.count);
+        if (pack && pack->starts[i] != PW_NOT_PACKED) {
+            run_packed(tile, pack->starts[i], weights, job, worker);
+            continue;
+        }
+        uint32_t end = list_sources(tile, tile->line, job->source, worker, batch.count);
+        if (pack && pack->step == PW_PACK_FILL &&
+            shelf.end - shelf.next > end - batch.count + PW_LANES) {
+            pack->starts[i] = shelf.next;
+            shelf.next = run_and_pack(tile, shelf.next, batch.count, end, weights, job, worker);
+            continue;
+        }
         batch.tiles[batch.n_tiles] = tile;
-        batch.ends[batch.n_tiles++] = batch.count;
+        batch.ends[batch.n_tiles++] = batch.count = end;
         if (batch.count >= PW_BATCH || batch.n_tiles == MOST_BATCH_TILES) {
             run_batch(&batch, weights, job, worker);
-            *worker->lines_read += batch.count;
             batch.n_tiles = batch.count = 0;
         }
     }
     run_batch(&batch, weights, job, worker);
-    *worker->lines_read += batch.count;
 }
 
-/* A bit for each of `count` cells of a row from `offset` on, which is set if it is not 0. */
-static inline uint64_t active_bits(const PwIndexWord *row, int offset, int count) {
-    const PwIndexWord *word = row + ((unsigned)offset >> 6);
-    unsigned shift = (unsigned)offset & 63;
-    return (word[0].bits >> shift | word[1].bits << 1 << (63 - shift)) & UINT64_MAX >> (64 - count);
-}
-
-static void convolve_patch(const PwPatch *patch, const PwSpread *spread, const PwRespondJob *job) {
-    const PwActivity *source = job->source;
-    const int span = 2 * spread->half + PW_PATCH_SIDE;
-    const PwRect reach = {patch->centre.row - spread->half, patch->centre.col - spread->half, span,
-                          span};
-    const PwRect box = pw_rect_intersect(reach, source->window);
-    const ptrdiff_t row_step = (ptrdiff_t)(span + PW_PATCH_SIDE - 1) * PW_PATCH_SIDE;
-    const int offset = box.col - source->window.col;
-    const PwIndexWord *words = box.rows ? pw_activity_row(source, box.row) : NULL;
-    Lanes s0 = lanes_all(0), s1 = s0, s2 = s0, s3 = s0;
-    uint64_t any = 0;
-    for (int row = box.row; row < box.row + box.rows; row++, words += source->words)
-        for (int start = 0; start < box.cols; start += 64) {
-            uint64_t bits = active_bits(words, offset + start, MIN(64, box.cols - start));
-            if (!bits)
-                continue;
-            any = bits;
-            const float *values =
-                source->dense + pw_rect_index(source->window, row, box.col + start);
-            const float *first =
-                spread->weights + (row - reach.row) * row_step +
-                (ptrdiff_t)(span - 1 - (box.col + start - reach.col)) * PW_PATCH_SIDE;
-            for (; bits; bits &= bits - 1) {
-                size_t col = (size_t)__builtin_ctzll(bits);
-                const float *w = first - col * PW_PATCH_SIDE;
-                Lanes x = lanes_all(values[col]);
-                s0 = lanes_fma(lanes_load(w), x, s0);
-                s1 = lanes_fma(lanes_load(w + 16), x, s1);
-                s2 = lanes_fma(lanes_load(w + 32), x, s2);
-                s3 = lanes_fma(lanes_load(w + 48), x, s3);
-            }
-        }
-    if (!any) {
-        pw_place_clear(patch->place, job->out, PW_PATCH_SIDE);
-        return;
-    }
-    float by_col[PW_PATCH_SIDE][PW_PATCH_SIDE], sums[PW_PATCH_SIDE * PW_PATCH_SIDE];
-    lanes_store(by_col[0], s0);
-    lanes_store(by_col[2], s1);
-    lanes_store(by_col[4], s2);
-    lanes_store(by_col[6], s3);
-    for (size_t col = 0; col < PW_PATCH_SIDE; col++)
-        for (size_t row = 0; row < PW_PATCH_SIDE; row++)
-            sums[row * PW_PATCH_SIDE + col] = by_col[col][row];
-    pw_job_emit(job, patch->place, sums, PW_PATCH_SIDE);
-}
-
-static void convolve(const PwLayout *layout, const PwSpread *spread, const PwRespondJob *job,
-                     const PwWorker *worker) {
-    for (uint32_t k = 0, share = pw_worker_share(worker, layout->n_patches); k < share; k++) {
-        const PwPatch *patch = &layout->patches[pw_worker_item(worker, k)];
-        if (pw_job_takes(job, patch->place, PW_PATCH_SIDE))
-            convolve_patch(patch, spread, job);
-    }
-}
+#include "kernel/tuned_convolve.h"
 
 static void distance(const PwTile *tile, const float *lines, const PwActivity *source,
                      const float scale[PW_LANES], float sums[PW_LANES]) {
@@ -265,5 +226,11 @@ static void rewrite(const PwTile *tile, float *lines, const PwActivity *source, 
         if (update->rewritten >> lane & 1)
             update->result[lane] = sums[lane];
 }
+
+#define TUNED_KERNEL(its_name, is_available)                                                       \
+    {                                                                                              \
+        .name = (its_name), .available = (is_available), .index = index_activity, .dot = dot,      \
+        .convolve = convolve, .distance = distance, .add = add, .rewrite = rewrite, .packs = true  \
+    }
 
 #endif

@@ -241,7 +241,33 @@ static void learn(Life *life) {
                  life->plan->norm, life->source->dense, y, teaching);
 }
 
+/* Inputs that drift, as while a sheet settles: most sources stay active, some fall silent and a few
+ * wake. The wanted units drift too. */
+static void settle(Life *life) {
+    size_t cells = pw_rect_cells(life->source->window);
+    g_autofree float *got = g_new(float, life->count);
+    g_autofree uint8_t *wanted = g_new(uint8_t, life->count);
+    new_input(life, 0.25);
+    for (int step = 0; step < 12; step++) {
+        for (size_t cell = 0; cell < cells; cell++) {
+            float *x = &life->source->dense[cell];
+            double luck = g_rand_double(life->random);
+            *x = *x != 0 ? (luck < 0.05 ? 0 : 0.99f * *x) : (luck < 0.003 ? 0.5f : 0);
+        }
+        life->home->kernel.index(life->source);
+        for (size_t unit = 0; unit < life->count; unit++)
+            wanted[unit] = g_rand_double(life->random) < 0.15;
+        activate(life, (PwActivation){.wanted = wanted, .out = got});
+        for (size_t unit = 0; unit < life->count; unit++)
+            if (wanted[unit])
+                g_byte_array_append(life->transcript, (const guint8 *)&got[unit], sizeof *got);
+        if (step == 9)
+            learn(life);
+    }
+}
+
 static void train(Life *life) {
+    settle(life);
     const double activities[] = {0.1, 1, 0, 0.02, 0.5};
     for (size_t i = 0; i < G_N_ELEMENTS(activities); i++) {
         new_input(life, activities[i]);

@@ -20,8 +20,7 @@ static inline simde__m512 fused(simde__m512 a, simde__m512 b, simde__m512 c) {
 #include "kernel/avx512_lanes.h"
 #include "kernel/tuned.h"
 
-const PwKernel emulated_avx512 = {"avx512", NULL, index_activity, dot,  convolve,
-                                  distance, add,  rewrite,        false};
+const PwKernel emulated_avx512 = TUNED_KERNEL("avx512", NULL);
 #else
 const PwKernel emulated_avx512 = {0};
 #endif

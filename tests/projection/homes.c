@@ -2,11 +2,18 @@
 
 #include "../support/support.h"
 
+/* It packs however few the weights are. */
+static PwHome packing_home(const PwKernel *kernel, int threads) {
+    PwHome home = pw_host_home(kernel, threads);
+    home.least_lines_to_pack = 0;
+    return home;
+}
+
 static PwHome open_kernel(const char *name, int threads) {
     PwKernel kernel;
     if (!pw_kernel_choose(name, &kernel, NULL))
         cr_skip_test("this CPU has no %s", name);
-    return pw_host_home(&kernel, threads);
+    return packing_home(&kernel, threads);
 }
 
 static PwHome open_single(const char *name) {
@@ -22,7 +29,7 @@ static PwHome open_emulated(const char *name) {
     (void)name;
     if (!emulated_avx512.name)
         cr_skip_test("SIMDe is not installed");
-    return pw_host_home(&emulated_avx512, 2);
+    return packing_home(&emulated_avx512, 2);
 }
 
 const Way ways[] = {

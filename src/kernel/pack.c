@@ -1,0 +1,94 @@
+#include "kernel/pack.h"
+
+/* Filling costs about two plain responses. A pack that served fewer than LEAST_USES was a loss, and
+ * the next PAUSE responses go without. */
+enum { LEAST_USES = 3, PAUSE = 100, MOST_HOPE = 16 };
+/* Shares of the packed sources: this many must still be active for a pack to be worth making or
+ * keeping, and below the second it is thinned. */
+static const double STILL_TO_PACK = 0.6, STILL_TO_LEAVE = 0.85;
+
+static size_t count_words(const PwActivity *source) {
+    return (size_t)source->window.rows * (size_t)source->words;
+}
+
+PwPack *pw_pack_new(const PwLayout *layout, const PwActivity *source) {
+    PwPack *pack = g_new0(PwPack, 1);
+    pack->room = layout->lines / PW_PACK_SHARE;
+    size_t line_bytes = (size_t)pack->room * PW_LANES * sizeof(float);
+    pack->pages = pw_pages_new(line_bytes);
+    pack->lines = pack->pages.start;
+    pack->cells = PW_NEW(uint32_t, pack->room, NULL);
+    pack->starts = PW_NEW(uint32_t, layout->n_tiles, NULL);
+    pack->woken_before = PW_NEW(uint32_t, (size_t)source->window.rows + 1, NULL);
+    pack->bits = PW_NEW(uint64_t, count_words(source), NULL);
+    if (pack->lines && pack->cells && pack->starts && pack->woken_before && pack->bits)
+        return pack;
+    pw_pack_free(pack);
+    return NULL;
+}
+
+void pw_pack_free(PwPack *pack) {
+    if (!pack)
+        return;
+    pw_pages_free(pack->pages);
+    g_free(pack->cells);
+    g_free(pack->starts);
+    g_free(pack->woken_before);
+    g_free(pack->bits);
+    g_free(pack);
+}
+
+/* Returns how many there are, or `most` + 1 if there are more. */
+static uint32_t list_woken(PwPack *pack, const PwActivity *source, uint32_t most) {
+    uint32_t count = 0;
+    size_t word = 0;
+    for (int row = 0; row < source->window.rows; row++) {
+        for (int i = 0; i < source->words; i++, word++)
+            for (uint64_t bits = source->index[word].bits & ~pack->bits[word]; bits;
+                 bits &= bits - 1) {
+                if (count == most)
+                    return most + 1;
+                pack->woken[count++] = (PwCell){row, 64 * i + __builtin_ctzll(bits)};
+            }
+        pack->woken_before[row + 1] = count;
+    }
+    return count;
+}
+
+void pw_pack_plan(PwPack *pack, const PwActivity *source) {
+    uint32_t most = MIN(source->count / 8, PW_MOST_WOKEN), woken = list_woken(pack, source, most);
+    double still = woken > most ? 0 : (source->count - woken) / (double)MAX(pack->count, 1);
+    if (pack->step != PW_PACK_IDLE && still >= STILL_TO_PACK) {
+        pack->uses++;
+        pack->step = still < STILL_TO_LEAVE ? PW_PACK_THIN : PW_PACK_USE;
+        if (pack->step == PW_PACK_USE)
+            return;
+        for (size_t word = 0; word < count_words(source); word++)
+            pack->bits[word] &= source->index[word].bits;
+        pack->count = source->count - woken;
+        return;
+    }
+    pw_pack_discard(pack);
+    /* With most of the source active, the lines are in long runs as they lie. */
+    bool sparse = source->count < pw_rect_cells(source->window) / 2;
+    pack->hopeful = still < STILL_TO_PACK;
+    if (sparse && !pack->pause && (!pack->hopeful || pack->hope > 0))
+        pack->step = PW_PACK_FILL;
+    pack->pause -= pack->pause > 0;
+    pack->uses = 0;
+    pack->count = source->count;
+    for (size_t word = 0; word < count_words(source); word++)
+        pack->bits[word] = source->index[word].bits;
+}
+
+void pw_pack_discard(PwPack *pack) {
+    if (pack->step == PW_PACK_IDLE)
+        return;
+    if (pack->uses >= LEAST_USES)
+        pack->hope = MIN(pack->hope + 1, MOST_HOPE);
+    else if (pack->hopeful)
+        pack->hope -= MOST_HOPE / 2;
+    else
+        pack->pause = PAUSE;
+    pack->step = PW_PACK_IDLE;
+}
