@@ -92,3 +92,4 @@ include src/analysis/Makefile.inc
 include src/plot/Makefile.inc
 include src/api/Makefile.inc
 include src/cli/Makefile.inc
+include bench/Makefile.inc

@@ -8,8 +8,9 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
-from conftest import BUILD, SOURCE, execute, mpiexec
 from random_graphs import TICK, random_model, run_plainly
+
+from conftest import BUILD, SOURCE, execute, mpiexec
 
 # `make check` gives every model each count of ranks once, with the placements and early activation
 # dealt out in turn. PINWHEEL_THOROUGH=1 tries every combination, and more graphs.

@@ -1,0 +1,145 @@
+"""Running and timing the built command, the yardstick and the machine's probes."""
+
+from __future__ import annotations
+
+import json
+import os
+import statistics
+import subprocess
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+SOURCE = Path(__file__).resolve().parents[1]
+ENVIRONMENT = {
+    **os.environ,
+    "PINWHEEL_PATH": str(SOURCE / "models"),
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+}
+Report = dict[str, Any]
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Case:
+    """That many iterations of a model, after it has been trained to `start`."""
+
+    model: str
+    density: int
+    iterations: int
+    area: float | None = None
+    start: int = 0
+    settings: tuple[str, ...] = ()
+
+    @property
+    def words(self) -> list[str]:
+        area = [f"area={self.area}"] if self.area else []
+        settings = [f"cortex_density={self.density}", *area, *self.settings]
+        return [self.model, *(word for setting in settings for word in ("-p", setting))]
+
+    def __str__(self) -> str:
+        span = f"iterations {self.start} to {self.start + self.iterations}"
+        return f"{' '.join(self.words)}, {span}"
+
+
+PAPER = Case("gcal", 98, 300, 1.5)
+
+
+def output(*words: object) -> str:
+    argv = [str(word) for word in words]
+    return subprocess.run(
+        argv, env=ENVIRONMENT, check=True, stdout=subprocess.PIPE, text=True
+    ).stdout
+
+
+def interleave(rounds: int, jobs: Mapping[str, Callable[[], Result]]) -> dict[str, list[Result]]:
+    """Every job once in each round, so that a busy spell on the machine slows them alike."""
+    results: dict[str, list[Result]] = {name: [] for name in jobs}
+    for _ in range(rounds):
+        for name, job in jobs.items():
+            results[name].append(job())
+    return results
+
+
+def ratio(slow: Iterable[float], fast: Iterable[float]) -> str:
+    """The median of the rounds' ratios, and their range."""
+    each = [a / b for a, b in zip(slow, fast)]
+    spread = f" ({min(each):.2f} to {max(each):.2f})" if len(each) > 1 else ""
+    return f"{statistics.median(each):.2f}{spread}"
+
+
+def table(title: object, heads: list[str], rows: Iterable[Iterable[object]]) -> None:
+    lines = [heads, ["---"] * len(heads), *rows]
+    body = "\n".join("| " + " | ".join(map(str, line)) + " |" for line in lines)
+    print(f"\n{title}\n\n{body}", flush=True)
+
+
+def worst(report: Report, key: str) -> float:
+    return float(max(rank[key] for rank in report["ranks"]))
+
+
+class Bench:
+    def __init__(self, build: Path, work: Path, yardstick: Path, rounds: int) -> None:
+        self.command, self.probe = build / "pinwheel", build / "bench" / "machine"
+        self.launcher = build / "tests" / "mpiexec"
+        self.work, self.rounds = work, rounds
+        self.cores = len(os.sched_getaffinity(0))
+        work.mkdir(parents=True, exist_ok=True)
+        self.yardstick = work / "yardstick" if yardstick.exists() else None
+        if self.yardstick:
+            flags = ["-O3", "-march=native", "-ffast-math", "-fopenmp"]
+            output("cc", *flags, yardstick, "-o", self.yardstick, "-lm")
+        else:
+            print(f"There is no yardstick at {yardstick}.")
+
+    def kernels(self) -> list[str]:
+        def runs(kernel: str) -> bool:
+            argv = [str(self.command), "run", "tiny", "--until", "0", "--kernel", kernel]
+            return subprocess.run(argv, env=ENVIRONMENT, capture_output=True).returncode == 0
+
+        return [kernel for kernel in ("avx512", "avx2", "reference") if runs(kernel)]
+
+    def check(self, case: Case, ranks: int = 1) -> Report:
+        report: Report = json.loads(
+            output(self.command, "check", *case.words, "--ranks", ranks, "--json")
+        )
+        return report
+
+    def state(self, case: Case) -> Path:
+        """The file that a case starts from, which is kept for the next benchmark."""
+        path = self.work / ("_".join(case.words).replace("-p_", "") + f"_{case.start}.h5")
+        if not path.exists():
+            self.run(replace(case, start=0, iterations=case.start), "-o", path, threads=self.cores)
+        return path
+
+    def run(self, case: Case, *options: object, threads: int = 1, ranks: int = 1) -> Report:
+        """The run's report, with `ms` for the time of an iteration."""
+        source = [self.state(case)] if case.start else case.words
+        # The tests' launcher yields the core while it waits, which only suits too many ranks.
+        launcher = ["mpirun" if ranks <= self.cores else self.launcher, "-n", ranks]
+        path = self.work / "report.json"
+        words = [self.command, "run", *source, "--for", case.iterations, "--threads", threads]
+        output(
+            *(launcher if ranks > 1 else []),
+            *words,
+            "--report",
+            path,
+            "--quiet",
+            "--force",
+            *options,
+        )
+        report: Report = json.loads(path.read_text())
+        return {**report, "ms": 1e3 * report["simulation_seconds"] / case.iterations}
+
+    def yardstick_ms(self, case: Case) -> float:
+        """Its iterations all cost about the same, so it runs only some seconds' worth."""
+        size = (case.density / 49) ** 4 * (case.area or 1) ** 2
+        iterations = max(2, round(300 / size))
+        return float(output(self.yardstick, case.density, case.area, iterations).split()[-1])
+
+    def machine(self, *words: object) -> float:
+        return float(output(self.probe, *words))

@@ -1,0 +1,78 @@
+/* What this machine can do, for the benchmarks to stand beside.
+ *
+ *     machine stream|scatter MEGABYTES    prints the GB/s at which one thread reads that much
+ *     machine dense ROWS COLS             prints the seconds of one OpenBLAS matrix-vector product
+ *
+ * `scatter` reads as a sparse response does: runs of 5 to 18 cache lines, three runs' length apart.
+ */
+#include "core/spans.h"
+#include "kernel/layout.h"
+#include "kernel/pages.h"
+
+#include <cblas.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { AHEAD = 48, LINE_BYTES = PW_LANES * sizeof(float) };
+static const double LEAST_SECONDS = 0.3;
+
+PW_WIDE static uint32_t read_lines(const uint32_t *memory, const uint32_t *lines, size_t count) {
+    uint32_t sums[PW_LANES] = {0}, sum = 0;
+    for (size_t i = 0; i < count; i++) {
+        __builtin_prefetch(memory + (size_t)lines[i + AHEAD] * PW_LANES);
+        const uint32_t *line = memory + (size_t)lines[i] * PW_LANES;
+#pragma omp simd
+        for (size_t lane = 0; lane < PW_LANES; lane++)
+            sums[lane] += line[lane];
+    }
+    for (size_t lane = 0; lane < PW_LANES; lane++)
+        sum += sums[lane];
+    return sum;
+}
+
+static double bandwidth(size_t bytes, bool scattered) {
+    size_t count = bytes / LINE_BYTES, passes = 0;
+    g_autofree uint32_t *lines = g_new0(uint32_t, count + AHEAD);
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    uint32_t next = 0;
+    for (size_t i = 0; i < count;
+         next += scattered ? (uint32_t)g_rand_int_range(random, 30, 45) : 0)
+        for (int run = g_rand_int_range(random, 5, 19); run > 0 && i < count; run--)
+            lines[i++] = next++;
+    PwPages pages = pw_pages_new((size_t)next * LINE_BYTES);
+    if (!pages.start)
+        return NAN;
+    memset(pages.start, 1, pages.bytes);
+    volatile uint32_t sum = 0;
+    double start = pw_clock(), seconds = 0;
+    for (; seconds < LEAST_SECONDS; passes++, seconds = pw_clock() - start)
+        sum += read_lines(pages.start, lines, count);
+    pw_pages_free(pages);
+    return (double)(passes * bytes) / seconds / 1e9;
+}
+
+static double product_seconds(int rows, int cols) {
+    PwPages pages = pw_pages_new(((size_t)rows + 1) * (size_t)cols * sizeof(float));
+    if (!pages.start)
+        return NAN;
+    memset(pages.start, 0x3c, pages.bytes); /* every float about 0.01 */
+    const float *x = pages.start;
+    g_autofree float *y = g_new0(float, rows);
+    double start = pw_clock(), seconds = 0, passes = 0;
+    for (; seconds < LEAST_SECONDS; passes++, seconds = pw_clock() - start)
+        cblas_sgemv(CblasRowMajor, CblasNoTrans, rows, cols, 1, x + cols, cols, x, 1, 0, y, 1);
+    pw_pages_free(pages);
+    return seconds / passes;
+}
+
+int main(int argc, char **argv) {
+    int first = argc > 2 ? (int)g_ascii_strtoll(argv[2], NULL, 10) : 0;
+    int second = argc > 3 ? (int)g_ascii_strtoll(argv[3], NULL, 10) : 0;
+    if (first > 0 && second > 0 && g_str_equal(argv[1], "dense"))
+        return printf("%g\n", product_seconds(first, second)) < 0;
+    if (first > 0 && (g_str_equal(argv[1], "stream") || g_str_equal(argv[1], "scatter")))
+        return printf("%g\n", bandwidth((size_t)first * 1000000, g_str_equal(argv[1], "scatter"))) <
+               0;
+    (void)fputs("usage: machine stream|scatter MEGABYTES, or machine dense ROWS COLS\n", stderr);
+    return 2;
+}

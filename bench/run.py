@@ -1,0 +1,53 @@
+#!/usr/bin/env python3
+"""Runs the benchmarks and prints their tables. Use an idle machine.
+
+What is compared is run in turns, and each ratio is taken within a round.
+"""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import size
+import speed
+from harness import SOURCE, Bench
+
+PARTS: dict[str, Callable[[Bench], None]] = {
+    "bandwidth": speed.bandwidth,
+    **{name: partial(speed.speed, case=case) for name, case in speed.CASES.items()},
+    "all-active": speed.all_active,
+    "old-age": speed.old_age,
+    "overheads": size.overheads,
+    "growth": size.growth,
+    "ranks": size.ranks,
+    "halos": size.halos,
+    "prediction": size.prediction,
+    "whole-run": speed.whole_run,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)} (all)")
+    add("--build", type=Path, default=SOURCE / "build", help="the build folder (build)")
+    add("--work", type=Path, help="where trained states are kept (BUILD/bench/work)")
+    add("--rounds", type=int, default=3, help="of each comparison (3)")
+    yardstick = SOURCE.parent / "shared" / "yardstick" / "gcal_dense.c"
+    add("--yardstick", type=Path, default=yardstick, help="its source, if it is to be had")
+    options = parser.parse_args()
+    if unknown := set(options.parts) - set(PARTS):
+        parser.error(f"there is no part {', '.join(sorted(unknown))}")
+    build = options.build.resolve()
+    bench = Bench(
+        build, options.work or build / "bench" / "work", options.yardstick, options.rounds
+    )
+    for part in options.parts or PARTS:
+        PARTS[part](bench)
+
+
+if __name__ == "__main__":
+    main()
