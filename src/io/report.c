@@ -16,6 +16,8 @@ typedef enum {
     DEVICE_COPY,
     DEVICE_BYTES,
     BYTES_TOUCHED,
+    SETUP,
+    SIMULATION,
     FIGURES,
 } Figure;
 
@@ -33,6 +35,8 @@ static const struct {
     [DEVICE_COPY] = {"device_copy_seconds", "device copies"},
     [DEVICE_BYTES] = {"device_bytes_copied", "device traffic"},
     [BYTES_TOUCHED] = {"weight_bytes_touched", NULL},
+    [SETUP] = {"setup_seconds", NULL},
+    [SIMULATION] = {"simulation_seconds", NULL},
 };
 
 typedef struct {
@@ -53,7 +57,8 @@ static double peak_memory(void) {
 }
 
 /* [ranks][FIGURES], for g_free. */
-static double *gather_figures(const PwEngine *engine) {
+static double *gather_figures(const PwJob *job) {
+    const PwEngine *engine = pw_job_engine(job);
     PwComm *comm = pw_engine_comm(engine);
     const PwSpans *spans = pw_engine_spans(engine);
     const double own[FIGURES] = {
@@ -68,6 +73,8 @@ static double *gather_figures(const PwEngine *engine) {
         [DEVICE_COPY] = pw_spans_seconds(spans, PW_SPAN_DEVICE_COPY),
         [DEVICE_BYTES] = (double)pw_spans_bytes(spans, PW_SPAN_DEVICE_COPY),
         [BYTES_TOUCHED] = (double)pw_engine_bytes_touched(engine),
+        [SETUP] = pw_job_setup_seconds(job),
+        [SIMULATION] = pw_job_simulation_seconds(job),
     };
     g_autoptr(GPtrArray) parts = pw_comm_allgather(comm, own, sizeof own);
     double *all = g_new(double, (size_t)parts->len *FIGURES);
@@ -93,18 +100,10 @@ static double imbalance(const double *all, int ranks) {
     return compute.mean > 0 ? compute.most / compute.mean : 1;
 }
 
-static void slowest_times(const PwJob *job, double seconds[2]) {
-    seconds[0] = pw_job_setup_seconds(job);
-    seconds[1] = pw_job_simulation_seconds(job);
-    pw_comm_max(pw_engine_comm(pw_job_engine(job)), seconds, 2);
-}
-
 char *pw_report_json(PwJob *job) {
     const PwEngine *engine = pw_job_engine(job);
     int ranks = pw_comm_size(pw_engine_comm(engine));
-    g_autofree double *all = gather_figures(engine);
-    double seconds[2];
-    slowest_times(job, seconds);
+    g_autofree double *all = gather_figures(job);
     json_t *list = json_array();
     for (size_t rank = 0; rank < (size_t)ranks; rank++) {
         json_t *entry = json_object();
@@ -116,11 +115,11 @@ char *pw_report_json(PwJob *job) {
         }
         json_array_append_new(list, entry);
     }
-    json_auto_t *report =
-        json_pack("{sf sf sf ss si sf so}", "time", pw_time_to_double(pw_engine_time(engine)),
-                  "setup_seconds", seconds[0], "simulation_seconds", seconds[1], "kernel",
-                  pw_engine_kernel(engine), "threads", pw_engine_threads(engine), "imbalance",
-                  imbalance(all, ranks), "ranks", list);
+    json_auto_t *report = json_pack(
+        "{sf sf sf ss si sf so}", "time", pw_time_to_double(pw_engine_time(engine)),
+        "setup_seconds", spread_of(all, ranks, SETUP).most, "simulation_seconds",
+        spread_of(all, ranks, SIMULATION).most, "kernel", pw_engine_kernel(engine), "threads",
+        pw_engine_threads(engine), "imbalance", imbalance(all, ranks), "ranks", list);
     g_autofree char *text = pw_json_dump(report, true);
     return g_strconcat(text, "\n", NULL);
 }
@@ -131,13 +130,12 @@ static void append_cell(GString *text, Figure figure, double value) {
 }
 
 char *pw_report_table(PwJob *job) {
-    const PwEngine *engine = pw_job_engine(job);
-    int ranks = pw_comm_size(pw_engine_comm(engine));
-    g_autofree double *all = gather_figures(engine);
-    double seconds[2];
-    slowest_times(job, seconds);
+    int ranks = pw_comm_size(pw_engine_comm(pw_job_engine(job)));
+    g_autofree double *all = gather_figures(job);
     GString *text = g_string_new(NULL);
-    g_string_append_printf(text, "set-up %.2f s, simulation %.2f s", seconds[0], seconds[1]);
+    g_string_append_printf(text, "set-up %.2f s, simulation %.2f s",
+                           spread_of(all, ranks, SETUP).most,
+                           spread_of(all, ranks, SIMULATION).most);
     if (ranks > 1)
         g_string_append_printf(text, ", imbalance %.2f\n  %-14s %10s    %10s    %10s",
                                imbalance(all, ranks), "by rank", "least", "mean", "most");

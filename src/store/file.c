@@ -251,7 +251,12 @@ bool pw_store_begin_parts(PwStore *store, GError **error) {
     g_autofree char *path = reach_staged(store);
     if (!agree(store, error))
         return false;
-    reopen(store, path, store->comm);
+    /* Open MPI 4.1 overruns a buffer of 256 bytes with a long name and a suffix of its own, and
+     * ROMIO takes what comes before a colon for a kind of file system. */
+    g_autofree char *alias = strlen(path) > 150 || strchr(path, ':')
+                                 ? g_strdup_printf("/proc/self/fd/%d", store->part_fd)
+                                 : NULL;
+    reopen(store, alias ? alias : path, store->comm);
     return agree(store, error);
 }
 

@@ -65,6 +65,16 @@ def test_xarray_finds_named_coordinates(saved):
     assert (recording.activity.sel(time=4.35) == group("sheets/V1").activity).all()
 
 
+@pytest.mark.parametrize(
+    "name", ["12:30 größe.h5", f"{'long' * 40}/{'name' * 40}.h5"], ids=["colon", "long"]
+)
+def test_ranks_save_under_an_awkward_name(pinwheel, saved, name):
+    Path(name).parent.mkdir(exist_ok=True)
+    pinwheel("run", saved, "--for", 0, "-o", name, ranks=2)
+    pinwheel("diff", name, saved)
+    assert list(Path(name).parent.iterdir()) == [Path(name)]
+
+
 def test_info_describes_a_state(pinwheel, saved):
     info = pinwheel.json("info", saved, ranks=2)
     assert (info["format"], info["format_version"], info["time"]) == ("pinwheel-state", 1, 4.35)
