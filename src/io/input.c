@@ -122,7 +122,7 @@ static bool open_frames(const PwInputs *inputs, int sheet, Input *input, GError 
     input->store = pw_store_open(input->file, &failure);
     if (input->store && check_shape(input, spec_of(inputs, sheet), &dims, &failure))
         scan(input, dims, comm, &failure);
-    if (!pw_comm_agree(comm, failure, error) ||
+    if (!pw_comm_agree(comm, failure, error) || !input->sums ||
         !pw_store_verify(input->store, input->dataset, comm, error))
         return false;
     pw_comm_sum(comm, input->sums, input->count + 1);

@@ -124,8 +124,9 @@ static bool choose_origin(const PwJobSetup *setup, PwComm *comm, Origin *origin,
     GError *failure = NULL;
     if (setup->resume && !setup->output)
         return pw_bad_input(error, "--resume needs -o, the file to continue from");
-    open_source(setup, origin, &failure);
-    if (!pw_comm_agree(comm, failure, error) || !same_on_all_ranks(setup, comm, origin, error))
+    bool opened = open_source(setup, origin, &failure) && origin->run;
+    if (!pw_comm_agree(comm, failure, error) || !opened ||
+        !same_on_all_ranks(setup, comm, origin, error))
         return false;
     if (!setup->output)
         return true;
