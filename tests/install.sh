@@ -12,7 +12,7 @@ unset PINWHEEL_PATH PYTHONPATH LD_LIBRARY_PATH
 MAKEFLAGS="-s -j$(nproc)"
 export MAKEFLAGS OMP_WAIT_POLICY=passive
 # A test of packaging needs no optimised code.
-options=(--quiet CFLAGS=-O1 "$@")
+options=(--quiet CFLAGS=-O0 "$@")
 
 fail() {
     echo "install.sh: $*" >&2
