@@ -62,7 +62,7 @@ static bool check_branch(const PwEngine *engine, const PwModel *model, GError **
 bool pw_engine_set_model(PwEngine *engine, PwModel *model, GError **error) {
     if (!pw_engine_is_sound(engine, error) || !check_branch(engine, model, error))
         return false;
-    g_autoptr(PwModel) old = engine->model;
+    G_GNUC_UNUSED g_autoptr(PwModel) old = engine->model;
     engine->timeline->model = engine->model = pw_model_ref(model);
     pw_engine_enter(engine, engine->now);
     return pw_engine_agree(engine, error);
