@@ -11,6 +11,7 @@ noinst_LTLIBRARIES = libinternal.la
 libinternal_la_SOURCES =
 libinternal_la_LIBADD = $(DEPS_LIBS) -lm
 
+lib_LTLIBRARIES =
 pkginclude_HEADERS =
 bin_PROGRAMS =
 check_PROGRAMS =

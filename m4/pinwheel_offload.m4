@@ -1,5 +1,5 @@
 # --enable-offload: the flags that make the compiler build OpenMP target regions for a device.
-# Defines HAVE_OFFLOAD, the conditional OFFLOAD, OFFLOAD_CFLAGS and OFFLOAD_LDFLAGS.
+# Sets the conditional OFFLOAD, and OFFLOAD_CPPFLAGS, OFFLOAD_CFLAGS and OFFLOAD_LDFLAGS.
 
 AC_DEFUN([PW_OFFLOAD], [
 AC_ARG_ENABLE([offload],
@@ -17,7 +17,7 @@ AS_CASE([$enable_offload],
         set -- "-fopenmp-targets=$host_cpu-pc-linux-gnu"],
     [nvidia], [
         pw_arch=${OFFLOAD_ARCH:-sm_80} pw_hint="clang-14 libomp-14-dev nvidia-cuda-toolkit"
-        set -- "--offload-arch=$pw_arch" \
+        set -- "--offload-arch=$pw_arch -foffload-lto" \
             "-fopenmp-targets=nvptx64-nvidia-cuda -Xopenmp-target -march=$pw_arch" \
             "-foffload=nvptx-none -foffload-options=nvptx-none=-misa=$pw_arch -foffload-options=-lm"],
     [amd], [
@@ -48,7 +48,22 @@ AS_IF([test "$enable_offload" != no], [
     for pw_flag in $OFFLOAD_CFLAGS; do
         OFFLOAD_LDFLAGS="$OFFLOAD_LDFLAGS -Wc,$pw_flag"
     done
-    AC_DEFINE([HAVE_OFFLOAD], [1], [Define if projections can run on accelerators.])
-    AC_DEFINE_UNQUOTED([PW_OFFLOAD_TARGET], ["$enable_offload"], [The kind of accelerator.])])
+    AS_IF([test "$enable_offload" = host],
+        [AC_DEFINE([PW_OFFLOAD_TO_HOST], [1], [Define if the devices are the host's own CPUs.])])
+    # The OpenMP optimiser of clang 14 drops some of the kernels' stores. As a preprocessor flag,
+    # this is kept from libtool's link, which would take it apart.
+    PW_LINKS([], [], [], [
+        #if !defined __clang__ || __clang_major__ > 14
+        #error
+        #endif], [AC_SUBST([OFFLOAD_CPPFLAGS], ["-mllvm -openmp-opt-disable"])])
+    # LLVM's libomp passes omp_get_num_devices on to the next library that has it, which is libgomp
+    # if OpenBLAS brought that in. Naming libomptarget first binds the call there directly.
+    PW_LINKS([$OPENMP_CFLAGS $OFFLOAD_CFLAGS], [-lomptarget], [], [
+        #ifndef __clang__
+        #error
+        #endif], [OFFLOAD_LDFLAGS="$OFFLOAD_LDFLAGS -Wl,-lomptarget"])
+    PW_LINKS([$OPENMP_CFLAGS $OFFLOAD_CFLAGS], [], [void llvm_omp_target_free_host(void *, int);],
+        [llvm_omp_target_free_host(0, 0);],
+        [AC_DEFINE([HAVE_LLVM_OMP_TARGET_FREE_HOST], [1], [Define if LLVM can pin memory.])])])
 AC_SUBST([OFFLOAD_LDFLAGS])
 AM_CONDITIONAL([OFFLOAD], [test "$enable_offload" != no])])

@@ -1,4 +1,4 @@
-lib_LTLIBRARIES = libpinwheel.la
+lib_LTLIBRARIES += libpinwheel.la
 libpinwheel_la_SOURCES = \
 	%D%/api.h \
 	%D%/check.c \

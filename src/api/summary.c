@@ -10,7 +10,7 @@ typedef struct {
     int threads, cpus;
     bool bound;    /* to fewer CPUs than its node has */
     bool one_core; /* its CPUs are the hardware threads of a single core */
-    char kernel[32];
+    char kernel[32], devices[256];
 } Seat;
 
 static bool on_one_core(int cpus) {
@@ -42,6 +42,8 @@ static Seat own_seat(const PwEngine *engine) {
     seat.bound = seat.cpus < sysconf(_SC_NPROCESSORS_ONLN);
     seat.one_core = on_one_core(seat.cpus);
     g_strlcpy(seat.kernel, pw_engine_kernel(engine), sizeof seat.kernel);
+    g_autofree char *devices = pw_engine_devices(engine);
+    g_strlcpy(seat.devices, devices, sizeof seat.devices);
     return seat;
 }
 
@@ -68,6 +70,29 @@ static void warn(const PwSimulation *sim, int rank, const Seat *seat) {
                                "slot:PE=%d, or srun --cpus-per-task=%d",
                                seat->threads, seat->threads);
     sim->notice(sim->notice_data, line->str);
+}
+
+/* Each list that some rank has, and then the projections that no device can run. */
+static void append_devices(GString *line, const PwEngine *engine, const GPtrArray *seats) {
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint rank = 0; rank < seats->len; rank++) {
+        const Seat *seat = g_bytes_get_data(seats->pdata[rank], NULL);
+        if (g_hash_table_add(seen, (void *)seat->devices))
+            g_string_append_printf(line, "%s%s", rank ? " and " : ", devices ", seat->devices);
+    }
+    if (g_hash_table_contains(seen, "none"))
+        return;
+    const PwModel *model = pw_engine_model(engine);
+    bool any = false;
+    g_string_append(line, " for all projections");
+    for (int i = 0; i < model->n_projections; i++) {
+        const PwProjectionSpec *spec = &model->projections[i];
+        if (pw_engine_is_on_devices(engine, i))
+            continue;
+        g_string_append_printf(line, "%s%s/%s", any ? ", " : " but these, on the host: ",
+                               model->sheets[spec->to].name, spec->name);
+        any = true;
+    }
 }
 
 char *pw_simulation_summary(PwSimulation *sim) {
@@ -103,6 +128,6 @@ char *pw_simulation_summary(PwSimulation *sim) {
     } else {
         g_string_append(line, "none");
     }
-    g_string_append_printf(line, ", devices %s", sim->devices ? sim->devices : "none");
+    append_devices(line, pw_simulation_engine(sim), all);
     return g_string_free(line, FALSE);
 }

@@ -1,0 +1,23 @@
+libinternal_la_SOURCES += \
+	%D%/choose.c \
+	%D%/device.c \
+	%D%/device.h \
+	%D%/devices.h \
+	%D%/jobs.c \
+	%D%/shard.h \
+	%D%/store.c \
+	%D%/target.h
+
+if OFFLOAD
+lib_LTLIBRARIES += libpinwheel-target.la
+libpinwheel_target_la_SOURCES = %D%/target.c %D%/team.h
+libpinwheel_target_la_CPPFLAGS = $(AM_CPPFLAGS) $(OFFLOAD_CPPFLAGS)
+# A device's image can have no sanitizers, and must show the runtime its kernels.
+libpinwheel_target_la_CFLAGS = $(filter-out -fvisibility=% $(SANITIZER_FLAGS),$(AM_CFLAGS)) \
+	$(OFFLOAD_CFLAGS)
+libpinwheel_target_la_LDFLAGS = $(AM_LDFLAGS) $(OFFLOAD_LDFLAGS) -release $(VERSION)
+libpinwheel_target_la_LIBADD = -lm
+libinternal_la_LIBADD += libpinwheel-target.la
+else
+libinternal_la_SOURCES += %D%/no_target.c
+endif

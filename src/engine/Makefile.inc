@@ -10,6 +10,7 @@ libinternal_la_SOURCES += \
 	%D%/engine.h \
 	%D%/forecast.c \
 	%D%/forecast.h \
+	%D%/homes.c \
 	%D%/moment.c \
 	%D%/moment.h \
 	%D%/node.c \

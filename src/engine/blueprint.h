@@ -43,6 +43,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwShare, pw_share_free)
 
 /* What a process takes with the smallest of models. */
 uint64_t pw_program_bytes(int ranks);
+
+/* The most that one projection's weights take. */
+typedef struct {
+    uint64_t bytes;
+    uint64_t pack_bytes; /* besides, if they are on the host */
+    bool uniform;        /* its units share them throughout */
+} PwWeightForecast;
+
+PwWeightForecast pw_share_weights(const PwBlueprint *blueprint, const PwShare *share, int index);
 PwRankForecast pw_share_forecast(const PwBlueprint *blueprint, const PwShare *share);
 
 #endif

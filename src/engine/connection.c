@@ -22,7 +22,7 @@ static void blame(PwEngine *engine, int index, GError *error) {
 static PwProjection *new_projection(PwEngine *engine, const PwBlueprint *blueprint, int index,
                                     GError **error) {
     PwProjectionPlan plan = blueprint->plans[index];
-    plan.home = &engine->host;
+    plan.home = pw_engine_home(engine, index);
     plan.blank = engine->options.blank_weights;
     PwProxyPlan where = {engine->comm, engine->options.spans, engine->options.placement,
                          blueprint->owners[index],

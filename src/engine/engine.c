@@ -1,5 +1,4 @@
 /* Making, copying and reading an engine. */
-#include "engine/admission.h"
 #include "engine/parts.h"
 #include "parallel/threads.h"
 
@@ -53,18 +52,12 @@ static void normalise_first(PwEngine *engine) {
 }
 
 static PwBlueprint *plan(PwEngine *engine, const PwEngineOptions *options, GError **error) {
-    PwKernel kernel;
     if (engine->options.threads < 1 || engine->options.threads > MOST_THREADS) {
         pw_bad_input(error, "the number of threads must be from 1 to %d", MOST_THREADS);
         return NULL;
     }
-    if (options->devices) {
-        pw_bad_input(error, "this build of Pinwheel has no devices");
+    if (!pw_engine_open_homes(engine, options, error))
         return NULL;
-    }
-    if (!pw_kernel_choose(options->kernel, &kernel, error))
-        return NULL;
-    engine->host = pw_host_home(&kernel, engine->options.threads);
     g_autoptr(PwBlueprint) blueprint =
         pw_blueprint_new(engine->model, pw_comm_size(engine->comm), options->placement, error);
     if (!blueprint || !(engine->share = pw_share_new(blueprint, pw_comm_rank(engine->comm), error)))
@@ -80,10 +73,7 @@ PwEngine *pw_engine_new(PwModel *model, PwComm *comm, const PwEngineOptions *opt
     engine->options.threads = options->threads ? options->threads : threads;
     engine->plastic = true;
     g_autoptr(PwBlueprint) blueprint = plan(engine, options, &engine->failure);
-    if (!pw_engine_agree(engine, error))
-        return NULL;
-    pw_admit(comm, pw_share_forecast(blueprint, engine->share).memory_bytes, &engine->failure);
-    if (!pw_engine_agree(engine, error))
+    if (!pw_engine_agree(engine, error) || !pw_engine_admit(engine, blueprint, error))
         return NULL;
     if (build_parts(engine, blueprint, &engine->failure)) {
         normalise_first(engine);
@@ -100,6 +90,7 @@ PwEngine *pw_engine_copy(PwEngine *engine, GError **error) {
     copy->original = engine;
     copy->share = engine->share;
     copy->host = engine->host;
+    copy->devices = engine->devices;
     copy->horizon = engine->horizon;
     if (build_parts(copy, NULL, &copy->failure))
         pw_engine_enter(copy, time);
@@ -126,8 +117,10 @@ void pw_engine_free(PwEngine *engine) {
         pw_connection_clear(&engine->connections[i]);
     for (int i = 0; i < engine->model->n_sheets; i++)
         pw_node_clear(&engine->nodes[i]);
-    if (!engine->original)
+    if (!engine->original) {
         pw_share_free(engine->share);
+        pw_devices_free(engine->devices);
+    }
     pw_exchange_free(engine->exchange);
     pw_timeline_free(engine->timeline);
     pw_moment_free(engine->moment);

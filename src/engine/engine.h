@@ -24,6 +24,9 @@ PwTime pw_engine_time(const PwEngine *engine);
 int pw_engine_threads(const PwEngine *engine);
 /* The kernel in use on this rank, never "auto". */
 const char *pw_engine_kernel(const PwEngine *engine);
+/* This rank's devices, such as "0,1" or "none", for g_free. */
+char *pw_engine_devices(const PwEngine *engine);
+bool pw_engine_is_on_devices(const PwEngine *engine, int projection);
 /* Of this rank's weights, wherever they are kept. */
 uint64_t pw_engine_weight_bytes(const PwEngine *engine);
 /* The weight bytes that responses and learning have gone through on this rank. */

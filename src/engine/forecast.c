@@ -28,27 +28,36 @@ static uint64_t distinct_lines(const PwFields *fields, const PwRegion *units,
     return (uint64_t)((double)tally->lines * fmin(1, outlines / tiles));
 }
 
-static void add_projection(const PwBlueprint *blueprint, const PwShare *share, int index,
-                           PwRankForecast *rank) {
+PwWeightForecast pw_share_weights(const PwBlueprint *blueprint, const PwShare *share, int index) {
     PwProjectionPlan plan = blueprint->plans[index];
     plan.plastic = blueprint->becomes_plastic[index];
     const PwTally *tally = &share->tallies[index];
-    uint64_t distinct = distinct_lines(&plan.fields, &share->weights[index], tally);
-    uint64_t weight_bytes =
-        (pw_plan_is_uniform(&plan) ? distinct : tally->lines) * PW_LANES * sizeof(float);
+    PwWeightForecast weights = {.uniform = pw_plan_is_uniform(&plan)};
+    uint64_t lines = weights.uniform ? distinct_lines(&plan.fields, &share->weights[index], tally)
+                                     : tally->lines;
+    weights.bytes = lines * PW_LANES * sizeof(float);
+    /* A pack is seldom full. */
+    if (!weights.uniform && lines >= PW_LEAST_LINES_TO_PACK &&
+        blueprint->rhythm->deliveries[index] > 2)
+        weights.pack_bytes = weights.bytes / PW_PACK_SHARE * 3 / 4;
+    return weights;
+}
+
+static void add_projection(const PwBlueprint *blueprint, const PwShare *share, int index,
+                           PwRankForecast *rank) {
+    const PwFields *fields = &blueprint->plans[index].fields;
+    const PwTally *tally = &share->tallies[index];
+    const PwWeightForecast weights = pw_share_weights(blueprint, share, index);
     size_t unit_bytes = sizeof(PwCell) + sizeof(float) + sizeof(double) +
                         (sizeof(PwTile) + sizeof(PwUpdate)) / PW_LANES;
     rank->connections += tally->connections;
-    rank->weight_bytes += weight_bytes;
+    rank->weight_bytes += weights.bytes;
     rank->memory_bytes +=
-        weight_bytes + unit_bytes * pw_region_cells(&share->weights[index]) +
+        weights.bytes + weights.pack_bytes + unit_bytes * pw_region_cells(&share->weights[index]) +
         2 * sizeof(float) * pw_region_cells(&share->units[blueprint->model->projections[index].to]);
-    /* A pack is seldom full. */
-    if (!pw_plan_is_uniform(&plan) && tally->lines >= PW_LEAST_LINES_TO_PACK &&
-        blueprint->rhythm->deliveries[index] > 2)
-        rank->memory_bytes += weight_bytes / PW_PACK_SHARE * 3 / 4;
-    if (pw_fields_are_aligned(&plan.fields))
-        rank->memory_bytes += distinct * sizeof(uint16_t);
+    if (pw_fields_are_aligned(fields))
+        rank->memory_bytes +=
+            distinct_lines(fields, &share->weights[index], tally) * sizeof(uint16_t);
 }
 
 static uint64_t sheet_bytes(const PwBlueprint *blueprint, const PwShare *share, int index) {

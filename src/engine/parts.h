@@ -2,6 +2,7 @@
 #ifndef PW_ENGINE_PARTS_H
 #define PW_ENGINE_PARTS_H
 
+#include "device/devices.h"
 #include "engine/blueprint.h"
 #include "engine/engine.h"
 #include "engine/timeline.h"
@@ -67,7 +68,8 @@ struct PwEngine {
     PwEngineOptions options;
     const PwEngine *original; /* of a copy, which uses its share and its homes */
     PwShare *share;
-    PwHome host;
+    PwHome host, device_home;
+    PwDevices *devices; /* or NULL */
     PwTime horizon;
 
     PwNode *nodes;
@@ -113,6 +115,13 @@ static inline PwTime pw_engine_next_change(const PwEngine *engine) {
     bool more = !engine->original && engine->next_change < engine->model->n_changes;
     return more ? engine->model->change_times[engine->next_change] : PW_TIME_NEVER;
 }
+
+/* ---- homes.c ---- */
+
+bool pw_engine_open_homes(PwEngine *engine, const PwEngineOptions *options, GError **error);
+const PwHome *pw_engine_home(const PwEngine *engine, int projection);
+/* Refuses a model that would not fit in the memory of the host or of a device. Collective. */
+bool pw_engine_admit(PwEngine *engine, const PwBlueprint *blueprint, GError **error);
 
 /* ---- node.c ---- */
 

@@ -19,7 +19,6 @@ typedef struct {
 
     bool indexed;       /* whether the rest describes `dense` */
     bool incomplete;    /* other ranks' cells are still on their way */
-    uint64_t serial;    /* rises at each indexing, so that a copy elsewhere can tell it is stale */
     int words;          /* for each row, with room for one cell past its end */
     PwIndexWord *index; /* and one word to spare */
     uint32_t count;
@@ -75,7 +74,6 @@ pw_activity_index_with(PwActivity *activity, uint64_t (*nonzero)(const float *va
     activity->count = count;
     activity->negative = negative;
     activity->indexed = true;
-    activity->serial++;
 }
 
 #endif

@@ -185,8 +185,8 @@ static void free_store(PwStore *base) {
     g_free(store);
 }
 
-static const PwStoreOps host_ops = {start_respond, start_learn, finish,    read_tile,
-                                    write_tile,    set_field,   free_store};
+static const PwStoreOps host_ops = {start_respond, start_learn, finish, read_tile,
+                                    write_tile,    set_field,   NULL,   free_store};
 
 static bool map_weights(HostStore *store, GError **error) {
     size_t bytes = (size_t)store->base.layout->lines * LINE_BYTES;

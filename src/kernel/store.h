@@ -20,6 +20,8 @@ typedef struct {
      * repeat. May be NULL. */
     bool (*set_field)(PwStore *store, const float *field, const PwFootprint *footprint,
                       GError **error);
+    /* Fails once anything that was asked of it has, as a device's copies can. May be NULL. */
+    bool (*check)(const PwStore *store, GError **error);
     void (*free)(PwStore *store);
 } PwStoreOps;
 
@@ -29,6 +31,10 @@ struct PwStore {
     uint64_t lines_read; /* by all jobs so far */
     int users;           /* projections that share it; the last one frees it */
 };
+
+static inline bool pw_store_is_sound(const PwStore *store, GError **error) {
+    return !store->ops->check || store->ops->check(store, error);
+}
 
 /* Where a projection makes its stores, all weights 0. It must outlive them. */
 typedef struct PwHome {

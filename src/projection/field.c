@@ -24,8 +24,11 @@ const PwActivity *pw_field_source(PwField *field, const PwActivity *source) {
 }
 
 bool pw_field_wait(PwField *field, GError **error) {
-    if (field->waiting)
+    if (field->waiting) {
         field->store->ops->finish(field->store);
+        if (!field->failure)
+            pw_store_is_sound(field->store, &field->failure);
+    }
     field->waiting = false;
     if (!field->failure)
         return true;

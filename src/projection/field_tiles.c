@@ -45,7 +45,7 @@ bool pw_field_visit(const PwField *field, uint32_t first, uint32_t end, PwTileVi
     }
     if (earliest)
         g_propagate_error(error, earliest);
-    return !earliest;
+    return !earliest && pw_store_is_sound(field->store, error);
 }
 
 /* Where a lane's weight from the first cell of `run` is, among its tile's lines. */

@@ -1,0 +1,39 @@
+/* The tiles of a store that one device holds. For this folder's files. */
+#ifndef PW_DEVICE_SHARD_H
+#define PW_DEVICE_SHARD_H
+
+#include "device/device.h"
+
+typedef struct {
+    PwTask task;
+    PwDevice *device;
+    const PwLayout *layout;
+    const char *name;
+
+    uint32_t count;
+    uint32_t *members;    /* their places in the layout, rising */
+    PwTargetTile *tiles;  /* the host's copy */
+    PwTargetWeights held; /* on the device */
+
+    /* The job under way. */
+    const PwRespondJob *respond;
+    const PwLearnJob *learn;
+    uint32_t *listed; /* the places in `members` of the tiles that it works on */
+    uint32_t n_listed;
+    uint64_t lines_read;
+} PwShard;
+
+/* Tiles are dealt in turns, as they are to threads and for the same reason. */
+static inline int pw_shard_of(uint32_t tile, int shards) {
+    return (int)(tile / PW_TURN % (uint32_t)shards);
+}
+
+static inline uint32_t pw_place_in_shard(uint32_t tile, int shards) {
+    return tile / PW_TURN / (uint32_t)shards * PW_TURN + tile % PW_TURN;
+}
+
+/* The tasks. For a response without `keep`, the output must be 0 beforehand. */
+void pw_shard_respond(PwTask *shard);
+void pw_shard_learn(PwTask *shard);
+
+#endif

@@ -1,0 +1,223 @@
+/* Weights on devices. Each holds a shard of the tiles, and all work on a job at once. */
+#include "device/shard.h"
+
+typedef struct {
+    PwStore base;
+    PwDevices *devices;
+    PwShard *shards; /* one for each device */
+    size_t units;
+    GAsyncQueue *done;
+    bool busy;
+} DeviceStore;
+
+static void finish(PwStore *base) {
+    DeviceStore *store = (DeviceStore *)base;
+    for (int i = 0; store->busy && i < store->devices->count; i++)
+        base->lines_read += ((PwShard *)pw_await(store->done))->lines_read;
+    store->busy = false;
+}
+
+static void start(DeviceStore *store, const PwRespondJob *respond, const PwLearnJob *learn) {
+    /* A clone's job may be under way. */
+    finish(&store->base);
+    for (int i = 0; i < store->devices->count; i++) {
+        PwShard *shard = &store->shards[i];
+        shard->task = (PwTask){respond ? pw_shard_respond : pw_shard_learn, store->done};
+        shard->respond = respond;
+        shard->learn = learn;
+        shard->lines_read = shard->n_listed = 0;
+        g_async_queue_push(shard->device->tasks, shard);
+    }
+    store->busy = true;
+}
+
+static void start_respond(PwStore *base, const PwRespondJob *job) {
+    DeviceStore *store = (DeviceStore *)base;
+    if (!job->keep)
+        memset(job->out, 0, store->units * sizeof *job->out);
+    start(store, job, NULL);
+}
+
+static void start_learn(PwStore *base, const PwLearnJob *job) {
+    start((DeviceStore *)base, NULL, job);
+}
+
+static bool check(const PwStore *base, GError **error) {
+    return pw_devices_are_sound(((const DeviceStore *)base)->devices, error);
+}
+
+/* Every device has all the lines of a uniform layout, in the layout's own order. */
+static PwLine *lines_in(const PwShard *shard, const PwTile *tile) {
+    uint32_t place =
+        pw_place_in_shard((uint32_t)(tile - shard->layout->tiles), shard->device->all->count);
+    return shard->held.lines + (shard->layout->uniform ? tile->line : shard->tiles[place].line);
+}
+
+static const PwShard *holder(const DeviceStore *store, const PwTile *tile) {
+    uint32_t index = (uint32_t)(tile - store->base.layout->tiles);
+    return &store->shards[pw_shard_of(index, store->devices->count)];
+}
+
+static void read_tile(const PwStore *base, const PwTile *tile, float *lines) {
+    const PwShard *shard = holder((const DeviceStore *)base, tile);
+    g_mutex_lock(&shard->device->in_use);
+    pw_device_fetch(shard->device, shard->name, lines, lines_in(shard, tile),
+                    tile->outline->lines * sizeof(PwLine));
+    g_mutex_unlock(&shard->device->in_use);
+}
+
+static void write_tile(PwStore *base, const PwTile *tile, const float *lines) {
+    const DeviceStore *store = (DeviceStore *)base;
+    for (int i = 0; i < store->devices->count; i++) {
+        const PwShard *shard = &store->shards[i];
+        if (!base->layout->uniform && shard != holder(store, tile))
+            continue;
+        g_mutex_lock(&shard->device->in_use);
+        pw_device_send(shard->device, shard->name, lines_in(shard, tile), lines,
+                       tile->outline->lines * sizeof(PwLine));
+        g_mutex_unlock(&shard->device->in_use);
+    }
+}
+
+static void free_store(PwStore *base) {
+    DeviceStore *store = (DeviceStore *)base;
+    finish(base);
+    for (int i = 0; i < store->devices->count; i++) {
+        const PwShard *shard = &store->shards[i];
+        const PwDevice *device = &store->devices->each[i];
+        pw_device_release(device, shard->held.lines);
+        pw_device_release(device, (void *)shard->held.tiles);
+        pw_device_release(device, (void *)shard->held.strips);
+        pw_device_release(device, (void *)shard->held.lanes);
+        g_free(shard->members);
+        g_free(shard->tiles);
+        g_free(shard->listed);
+    }
+    g_async_queue_unref(store->done);
+    pw_layout_unref(base->layout);
+    g_free(store->shards);
+    g_free(store);
+}
+
+static const PwStoreOps device_ops = {.start_respond = start_respond,
+                                      .start_learn = start_learn,
+                                      .finish = finish,
+                                      .read = read_tile,
+                                      .write = write_tile,
+                                      .check = check,
+                                      .free = free_store};
+
+/* ---- Making one ---- */
+
+/* The lengths of a shard's arrays on its device. None is more than the layout's own. */
+typedef struct {
+    size_t lines, strips, lanes;
+} Lengths;
+
+static uint32_t outline_cols(const PwOutline *outline) {
+    int cols = 0;
+    for (int row = 0; row < outline->rows; row++)
+        cols = MAX(cols, outline->strips[row].col + outline->strips[row].count);
+    return (uint32_t)cols;
+}
+
+/* Tiles with one outline share its strips and lanes. */
+static Lengths lay_out(PwShard *shard, int index, int shards) {
+    const PwLayout *layout = shard->layout;
+    g_autoptr(GHashTable) first_with = g_hash_table_new(NULL, NULL);
+    Lengths lengths = {.lines = layout->uniform ? layout->lines : 0};
+    for (uint32_t i = 0; i < layout->n_tiles; i++) {
+        if (pw_shard_of(i, shards) != index)
+            continue;
+        const PwTile *tile = &layout->tiles[i];
+        const PwOutline *outline = tile->outline;
+        const PwTargetTile *first = g_hash_table_lookup(first_with, outline);
+        PwTargetTile *own = &shard->tiles[shard->count];
+        shard->members[shard->count++] = i;
+        if (first) {
+            *own = *first;
+        } else {
+            *own = (PwTargetTile){.rows = (uint32_t)outline->rows,
+                                  .cols = outline_cols(outline),
+                                  .strip = (uint32_t)lengths.strips,
+                                  .lanes = (uint32_t)lengths.lanes};
+            lengths.strips += own->rows;
+            lengths.lanes += outline->lines;
+            g_hash_table_insert(first_with, (void *)outline, own);
+        }
+        own->origin = tile->origin;
+        own->line = layout->uniform ? tile->line : (uint32_t)lengths.lines;
+        lengths.lines += layout->uniform ? 0 : outline->lines;
+    }
+    return lengths;
+}
+
+static void *upload(const PwShard *shard, const void *here, size_t bytes, GError **failure) {
+    void *there = pw_device_allocate(shard->device, bytes, failure);
+    if (there)
+        pw_device_send(shard->device, shard->name, there, here, bytes);
+    return there;
+}
+
+static void upload_outlines(PwShard *shard, Lengths lengths, GError **failure) {
+    g_autofree PwStrip *strips = PW_NEW(PwStrip, lengths.strips, failure);
+    g_autofree uint16_t *lanes = PW_NEW(uint16_t, lengths.lanes, failure);
+    if (!strips || !lanes)
+        return;
+    for (uint32_t i = 0; i < shard->count; i++) {
+        const PwOutline *outline = shard->layout->tiles[shard->members[i]].outline;
+        memcpy(strips + shard->tiles[i].strip, outline->strips,
+               (size_t)outline->rows * sizeof *strips);
+        memcpy(lanes + shard->tiles[i].lanes, outline->lanes, outline->lines * sizeof *lanes);
+    }
+    shard->held.tiles = upload(shard, shard->tiles, shard->count * sizeof *shard->tiles, failure);
+    shard->held.strips = upload(shard, strips, lengths.strips * sizeof *strips, failure);
+    shard->held.lanes = upload(shard, lanes, lengths.lanes * sizeof *lanes, failure);
+}
+
+static void build_shard(PwShard *shard, int index, int shards, GError **failure) {
+    size_t room = shard->layout->n_tiles / (size_t)shards + PW_TURN;
+    shard->members = PW_NEW(uint32_t, room, failure);
+    shard->listed = PW_NEW(uint32_t, room, failure);
+    shard->tiles = PW_NEW(PwTargetTile, room, failure);
+    if (*failure)
+        return;
+    PwDevice *device = shard->device;
+    Lengths lengths = lay_out(shard, index, shards);
+    g_mutex_lock(&device->in_use);
+    shard->held.lines = pw_device_allocate(device, lengths.lines * sizeof(PwLine), failure);
+    if (shard->held.lines)
+        device->target->clear(device->target, device->number, shard->held.lines, lengths.lines);
+    upload_outlines(shard, lengths, failure);
+    g_mutex_unlock(&device->in_use);
+}
+
+static PwStore *new_store(const PwHome *home, PwLayout *layout, const char *name, GError **error) {
+    PwDevices *devices = home->data;
+    DeviceStore *store = g_new(DeviceStore, 1);
+    *store =
+        (DeviceStore){.base = {.ops = &device_ops, .layout = pw_layout_ref(layout), .users = 1},
+                      .devices = devices,
+                      .shards = g_new0(PwShard, devices->count),
+                      .done = g_async_queue_new()};
+    for (uint32_t i = 0; i < layout->n_tiles; i++)
+        store->units += (size_t)layout->tiles[i].place.rows * (size_t)layout->tiles[i].place.cols;
+    GError *failure = NULL;
+    for (int i = 0; i < devices->count && !failure; i++) {
+        store->shards[i] = (PwShard){.device = &devices->each[i], .layout = layout, .name = name};
+        build_shard(&store->shards[i], i, devices->count, &failure);
+    }
+    if (!failure && pw_devices_are_sound(devices, &failure))
+        return &store->base;
+    g_propagate_error(error, failure);
+    free_store(&store->base);
+    return NULL;
+}
+
+PwHome pw_device_home(PwDevices *devices, const PwHome *host) {
+    PwHome home = *host;
+    home.new_store = new_store;
+    home.asynchronous = true;
+    home.data = devices;
+    return home;
+}

@@ -1,0 +1,67 @@
+/* Where each projection keeps its weights: on the host, or on the rank's devices. */
+#include "engine/admission.h"
+#include "engine/parts.h"
+
+/* A device has kernels for the built-in sums and for any rule's `change`, but cannot call C. */
+static bool suits_devices(const PwProjectionSpec *spec) {
+    const PwRuleClass *rule = (const PwRuleClass *)spec->learning.type;
+    return ((const PwResponseClass *)spec->response.type)->kind != PW_RESPONSE_CUSTOM &&
+           !(rule && rule->update);
+}
+
+bool pw_engine_is_on_devices(const PwEngine *engine, int projection) {
+    return engine->devices && suits_devices(&engine->model->projections[projection]);
+}
+
+const PwHome *pw_engine_home(const PwEngine *engine, int projection) {
+    return pw_engine_is_on_devices(engine, projection) ? &engine->device_home : &engine->host;
+}
+
+char *pw_engine_devices(const PwEngine *engine) {
+    GString *list = g_string_new(engine->devices ? NULL : "none");
+    for (int i = 0; engine->devices && i < pw_devices_count(engine->devices); i++)
+        g_string_append_printf(list, "%s%d", i ? "," : "", pw_devices_number(engine->devices, i));
+    return g_string_free(list, FALSE);
+}
+
+static bool open_devices(PwEngine *engine, const char *list, GError **error) {
+    const PwTarget *target = pw_openmp_target();
+    g_autoptr(GArray) numbers = pw_devices_choose(target, list, pw_comm_node_rank(engine->comm),
+                                                  pw_comm_node_size(engine->comm), error);
+    if (!numbers || !numbers->len)
+        return numbers != NULL;
+    engine->devices = pw_devices_new(target, numbers, engine->options.spans, error);
+    return engine->devices != NULL;
+}
+
+bool pw_engine_open_homes(PwEngine *engine, const PwEngineOptions *options, GError **error) {
+    PwKernel kernel;
+    if (!pw_kernel_choose(options->kernel, &kernel, error) ||
+        (options->devices && !open_devices(engine, options->devices, error)))
+        return false;
+    /* Each device's own thread needs a CPU. */
+    if (engine->devices && !options->threads && !g_getenv("OMP_NUM_THREADS"))
+        engine->options.threads =
+            MAX(1, engine->options.threads - pw_devices_count(engine->devices));
+    engine->host = pw_host_home(&kernel, engine->options.threads);
+    if (engine->devices)
+        engine->device_home = pw_device_home(engine->devices, &engine->host);
+    return true;
+}
+
+bool pw_engine_admit(PwEngine *engine, const PwBlueprint *blueprint, GError **error) {
+    uint64_t on_host = pw_share_forecast(blueprint, engine->share).memory_bytes, on_each = 0;
+    for (int i = 0; i < engine->model->n_projections; i++)
+        if (pw_engine_is_on_devices(engine, i)) {
+            PwWeightForecast weights = pw_share_weights(blueprint, engine->share, i);
+            int parts = weights.uniform ? 1 : pw_devices_count(engine->devices);
+            on_host -= weights.bytes + weights.pack_bytes;
+            on_each += weights.bytes / (uint64_t)parts;
+        }
+    if (pw_admit(engine->comm, on_host, &engine->failure) && engine->devices)
+        pw_devices_claim(engine->devices, on_each, &engine->failure);
+    bool admitted = pw_engine_agree(engine, error);
+    if (engine->devices)
+        pw_devices_drop_claim(engine->devices);
+    return admitted;
+}
