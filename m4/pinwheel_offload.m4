@@ -65,5 +65,6 @@ AS_IF([test "$enable_offload" != no], [
     PW_LINKS([$OPENMP_CFLAGS $OFFLOAD_CFLAGS], [], [void llvm_omp_target_free_host(void *, int);],
         [llvm_omp_target_free_host(0, 0);],
         [AC_DEFINE([HAVE_LLVM_OMP_TARGET_FREE_HOST], [1], [Define if LLVM can pin memory.])])])
+AC_SUBST([enable_offload])
 AC_SUBST([OFFLOAD_LDFLAGS])
 AM_CONDITIONAL([OFFLOAD], [test "$enable_offload" != no])])

@@ -21,3 +21,14 @@ libinternal_la_LIBADD += libpinwheel-target.la
 else
 libinternal_la_SOURCES += %D%/no_target.c
 endif
+
+check_PROGRAMS += tests/device/device
+TESTS += tests/device/device
+tests_device_device_SOURCES = tests/device/device.c tests/device/emulated.c tests/device/emulated.h
+tests_device_device_LDADD = $(TEST_LIBS)
+AM_TESTS_ENVIRONMENT += export PINWHEEL_OFFLOAD='$(enable_offload)';
+EXTRA_DIST += bench/devices.py
+
+# The tests that use the build's own devices.
+DEVICE_SUITES = tests/device/device tests/projection/projection
+DEVICE_TESTS = $(DEVICE_SUITES) tests/cli/test_devices.py

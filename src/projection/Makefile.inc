@@ -25,6 +25,7 @@ pkginclude_HEADERS += include/pinwheel/rule.h
 check_PROGRAMS += tests/projection/projection
 TESTS += tests/projection/projection
 tests_projection_projection_SOURCES = \
+	tests/device/emulated.c \
 	tests/projection/conformance.c \
 	tests/projection/emulated_avx512.c \
 	tests/projection/homes.c \

@@ -1,5 +1,6 @@
 #include "homes.h"
 
+#include "../device/emulated.h"
 #include "../support/support.h"
 
 /* It packs however few the weights are. */
@@ -32,6 +33,19 @@ static PwHome open_emulated(const char *name) {
     return packing_home(&emulated_avx512, 2);
 }
 
+static PwHome open_emulated_devices(const char *name) {
+    (void)name;
+    static PwTarget target;
+    target = emulated_target();
+    return open_devices(&target, "0,1", NULL);
+}
+
+static PwHome open_real_devices(const char *name) {
+    if (!pw_openmp_target())
+        cr_skip_test("this build has no devices");
+    return open_devices(pw_openmp_target(), name + strlen("devices "), NULL);
+}
+
 const Way ways[] = {
     {.name = "reference", .open = open_single},
     {.name = "avx2", .open = open_single},
@@ -39,6 +53,9 @@ const Way ways[] = {
     {.name = "emulated avx512", .open = open_emulated},
     {.name = "threads", .open = open_threaded},
     {.name = "proxy", .open = open_threaded, .proxy = true},
+    {.name = "emulated devices", .open = open_emulated_devices, .close = close_devices},
+    {.name = "devices 0", .open = open_real_devices, .close = close_devices},
+    {.name = "devices 0,0,0", .open = open_real_devices, .close = close_devices, .proxy = true},
     {.name = "blas", .open = open_single, .inexact = true},
 };
 const size_t n_ways = G_N_ELEMENTS(ways);

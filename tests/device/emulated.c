@@ -1,0 +1,65 @@
+#include "emulated.h"
+
+#include "../support/support.h"
+#include "device/team.h"
+
+static int four(void) {
+    return 4;
+}
+
+static bool always(int device) {
+    (void)device;
+    return true;
+}
+
+/* Fresh memory is filled with NaNs, so that nothing can count on zeros. */
+static void *allocate(int device, size_t bytes) {
+    (void)device;
+    return memset(g_malloc(bytes), 0xff, bytes);
+}
+
+static void release(int device, void *memory) {
+    (void)device;
+    g_free(memory);
+}
+
+static bool copy(int device, void *to, const void *from, size_t bytes) {
+    (void)device;
+    memcpy(to, from, bytes);
+    return true;
+}
+
+static void clear(const PwTarget *target, int device, PwLine *lines, size_t count) {
+    (void)target;
+    (void)device;
+    memset(lines, 0, count * sizeof *lines);
+}
+
+static void run(const PwTarget *target, int device, const PwTargetJob *job) {
+    (void)device;
+    Desk desk;
+#pragma omp parallel num_threads(target->team_threads)
+    for (uint32_t item = 0; item < job->count; item++)
+        if (job->work == PW_TARGET_LEARN)
+            team_learn(job, item, &desk);
+        else
+            team_respond(job, item, job->work == PW_TARGET_DOT ? DOT : DISTANCE, &desk);
+}
+
+PwTarget emulated_target(void) {
+    return (PwTarget){1,        3,       four, always, allocate, release,
+                      allocate, release, copy, copy,   clear,    run};
+}
+
+PwHome open_devices(const PwTarget *target, const char *list, PwSpans *spans) {
+    g_autoptr(GArray) numbers = NULL;
+    PwDevices *devices;
+    assert_ok((numbers = pw_devices_choose(target, list, 0, 1, &error)) &&
+              (devices = pw_devices_new(target, numbers, spans, &error)));
+    PwHome host = pw_host_home(&pw_kernel_reference, 2);
+    return pw_device_home(devices, &host);
+}
+
+void close_devices(PwHome *home) {
+    pw_devices_free(home->data);
+}
