@@ -17,8 +17,10 @@ AS_CASE([$enable_offload],
         set -- "-fopenmp-targets=$host_cpu-pc-linux-gnu"],
     [nvidia], [
         pw_arch=${OFFLOAD_ARCH:-sm_80} pw_hint="clang-14 libomp-14-dev nvidia-cuda-toolkit"
-        set -- "--offload-arch=$pw_arch -foffload-lto" \
-            "-fopenmp-targets=nvptx64-nvidia-cuda -Xopenmp-target -march=$pw_arch" \
+        # clang warns of any toolkit that is newer than itself.
+        pw_any=-Wno-unknown-cuda-version
+        set -- "--offload-arch=$pw_arch -foffload-lto $pw_any" \
+            "-fopenmp-targets=nvptx64-nvidia-cuda -Xopenmp-target -march=$pw_arch $pw_any" \
             "-foffload=nvptx-none -foffload-options=nvptx-none=-misa=$pw_arch -foffload-options=-lm"],
     [amd], [
         pw_arch=${OFFLOAD_ARCH:-gfx90a} pw_hint="clang-14 libomp-14-dev rocm-device-libs"

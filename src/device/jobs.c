@@ -45,7 +45,7 @@ static void list_responses(PwShard *shard) {
     g_autofree PwIndexWord *words = g_new0(PwIndexWord, job->source->words);
     Shadow shadow = {.source = job->source, .words = words};
     for (uint32_t i = 0; i < shard->count; i++) {
-        PwPlace place = tile_at(shard, i)->place;
+        PwUnitPlace place = tile_at(shard, i)->place;
         if (!pw_place_is_wanted(place, job->wanted, PW_TILE_SIDE))
             continue;
         if (job->distance || may_see_activity(&shadow, &shard->tiles[i]))

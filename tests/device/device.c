@@ -79,10 +79,10 @@ static PwLayout *tall_layout(void) {
                          &(PwFootprint){HALF, reach, {0, 0, ROWS, COLS}}, false, NULL);
 }
 
-/* Activity of about `size` in some of the first `cols` columns' cells. */
+/* Activity of about `size` in some of the last `cols` columns' cells. */
 static void excite(Rig *rig, int cols, float size) {
     for (int cell = 0; cell < ROWS * COLS; cell++)
-        rig->source->dense[cell] = cell % COLS < cols ? size * (float)(cell % 11 / 4) : 0;
+        rig->source->dense[cell] = cell % COLS >= COLS - cols ? size * (float)(cell % 11 / 4) : 0;
     pw_kernel_reference.index(rig->source);
 }
 

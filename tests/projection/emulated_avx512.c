@@ -1,6 +1,7 @@
 #include "homes.h"
 
-#if __has_include(<simde/x86/avx512.h>)
+/* The SIMDe of Debian 12 clashes with the headers of newer clangs. */
+#if __has_include(<simde/x86/avx512.h>) && !(__clang_major__ > 14)
 #define SIMDE_ENABLE_NATIVE_ALIASES
 #include <simde/x86/avx512.h>
 

@@ -29,7 +29,7 @@ static PwHome open_threaded(const char *name) {
 static PwHome open_emulated(const char *name) {
     (void)name;
     if (!emulated_avx512.name)
-        cr_skip_test("SIMDe is not installed");
+        cr_skip_test("SIMDe is not installed, or does not suit this compiler");
     return packing_home(&emulated_avx512, 2);
 }
 
