@@ -52,10 +52,10 @@ bool pw_admit(PwComm *comm, uint64_t bytes, GError **error) {
     uint64_t each = MIN(process, node / (uint64_t)pw_comm_node_size(comm));
     double ranks = ceil(SLACK * divisible /
                         fmax((double)each - (double)pw_program_bytes(2), (double)each / 8));
-    g_autofree char *needed = g_format_size(bytes);
-    g_autofree char *granted = g_format_size(each);
-    return pw_bad_input(error,
-                        "the model will not fit in memory: rank %d needs %s and has %s; it would "
-                        "fit on %.0f ranks with that much each",
-                        pw_comm_rank(comm), needed, granted, fmax(ranks, pw_comm_size(comm) + 1));
+    return pw_bad_input(
+        error,
+        "the model will not fit in memory: rank %d needs %.0f MB and has %.0f MB; it would "
+        "fit on %.0f ranks with that much each",
+        pw_comm_rank(comm), (double)bytes / 1e6, (double)each / 1e6,
+        fmax(ranks, pw_comm_size(comm) + 1));
 }

@@ -56,6 +56,7 @@ bool pw_connection_build(PwEngine *engine, const PwBlueprint *blueprint, int ind
     size_t count = count_units(engine, index);
     return connection->projection && (connection->activity = PW_NEW(float, count, error)) &&
            (connection->early_activity = PW_NEW(float, count, error)) &&
+           (spec->group != index || (connection->changed = PW_NEW(uint8_t, count, error))) &&
            (spec->modulator < 0 || (connection->modulation = PW_NEW(float, count, error)));
 }
 
@@ -65,6 +66,7 @@ void pw_connection_clear(PwConnection *connection) {
     g_free(connection->activity);
     g_free(connection->early_activity);
     g_free(connection->modulation);
+    g_free(connection->changed);
 }
 
 void pw_connection_zero(PwEngine *engine, int index) {
@@ -224,6 +226,8 @@ void pw_connection_start_learn(PwEngine *engine, int index) {
     const PwNode *dest = &engine->nodes[spec->to];
     if (!takes_lessons(spec))
         return;
+    if (spec->group == index)
+        pw_sheet_mark_active(dest->sheet, connection->changed);
     if (spec->learning.type)
         pw_moment_learning(engine->moment, spec, connection->n, engine->now, connection->rule,
                            pw_engine_errors(engine));
@@ -233,7 +237,7 @@ void pw_connection_start_learn(PwEngine *engine, int index) {
                        .teaching =
                            spec->teacher >= 0 ? engine->connections[spec->teacher].activity : NULL,
                        .live = dest->sheet->live,
-                       .changed = dest->marks};
+                       .changed = engine->connections[spec->group].changed};
     connection->projection->ops->start_learn(connection->projection, &lesson);
 }
 

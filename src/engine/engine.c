@@ -48,7 +48,7 @@ static void normalise_first(PwEngine *engine) {
                          dest->sheet->count);
     }
     for (int i = 0; i < engine->model->n_sheets; i++)
-        pw_node_normalise(engine, i, NULL);
+        pw_node_normalise(engine, i, true);
 }
 
 static PwBlueprint *plan(PwEngine *engine, const PwEngineOptions *options, GError **error) {

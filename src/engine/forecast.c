@@ -14,27 +14,12 @@ uint64_t pw_program_bytes(int ranks) {
     return ranks > 1 ? MPI_BYTES : SOLO_BYTES;
 }
 
-/* Tiles differ in outline by how the source's edges crop them. */
-static uint64_t distinct_lines(const PwFields *fields, const PwRegion *units,
-                               const PwTally *tally) {
-    if (!pw_fields_are_aligned(fields) || !units->count)
-        return tally->lines;
-    const PwRect box = pw_region_bounds(units);
-    const int margin = fields->periodic ? 0 : fields->half;
-    int rows = MAX(0, margin - box.row) + MAX(0, box.row + box.rows + margin - fields->dest.rows);
-    int cols = MAX(0, margin - box.col) + MAX(0, box.col + box.cols + margin - fields->dest.cols);
-    double outlines = (double)(rows + 2 * PW_TILE_SIDE) * (cols + 2 * PW_TILE_SIDE) / PW_LANES;
-    double tiles = (double)pw_region_cells(units) / PW_LANES;
-    return (uint64_t)((double)tally->lines * fmin(1, outlines / tiles));
-}
-
 PwWeightForecast pw_share_weights(const PwBlueprint *blueprint, const PwShare *share, int index) {
     PwProjectionPlan plan = blueprint->plans[index];
     plan.plastic = blueprint->becomes_plastic[index];
     const PwTally *tally = &share->tallies[index];
     PwWeightForecast weights = {.uniform = pw_plan_is_uniform(&plan)};
-    uint64_t lines = weights.uniform ? distinct_lines(&plan.fields, &share->weights[index], tally)
-                                     : tally->lines;
+    uint64_t lines = weights.uniform ? tally->distinct_lines : tally->lines;
     weights.bytes = lines * PW_LANES * sizeof(float);
     /* A pack is seldom full. */
     if (!weights.uniform && lines >= PW_LEAST_LINES_TO_PACK &&
@@ -45,7 +30,6 @@ PwWeightForecast pw_share_weights(const PwBlueprint *blueprint, const PwShare *s
 
 static void add_projection(const PwBlueprint *blueprint, const PwShare *share, int index,
                            PwRankForecast *rank) {
-    const PwFields *fields = &blueprint->plans[index].fields;
     const PwTally *tally = &share->tallies[index];
     const PwWeightForecast weights = pw_share_weights(blueprint, share, index);
     size_t unit_bytes = sizeof(PwCell) + sizeof(float) + sizeof(double) +
@@ -55,9 +39,7 @@ static void add_projection(const PwBlueprint *blueprint, const PwShare *share, i
     rank->memory_bytes +=
         weights.bytes + weights.pack_bytes + unit_bytes * pw_region_cells(&share->weights[index]) +
         2 * sizeof(float) * pw_region_cells(&share->units[blueprint->model->projections[index].to]);
-    if (pw_fields_are_aligned(fields))
-        rank->memory_bytes +=
-            distinct_lines(fields, &share->weights[index], tally) * sizeof(uint16_t);
+    rank->memory_bytes += tally->distinct_lines * sizeof(uint16_t);
 }
 
 static uint64_t sheet_bytes(const PwBlueprint *blueprint, const PwShare *share, int index) {

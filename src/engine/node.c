@@ -203,7 +203,7 @@ void pw_node_activate(PwEngine *engine, int index) {
     pw_engine_blame(engine, error, "sheet", node->name);
 }
 
-void pw_node_normalise(PwEngine *engine, int index, const uint8_t *marked) {
+void pw_node_normalise(PwEngine *engine, int index, bool all) {
     const PwProjectionSpec *specs = engine->model->projections;
     const PwNode *node = &engine->nodes[index];
     PwProjection **group = g_newa(PwProjection *, node->end - node->first + 1);
@@ -213,6 +213,8 @@ void pw_node_normalise(PwEngine *engine, int index, const uint8_t *marked) {
             if (specs[i].group == first && !specs[i].shared)
                 group[members++] = engine->connections[i].projection;
         if (members)
-            pw_normalise(group, members, specs[first].norm, marked, node->sums, node->sheet->count);
+            pw_normalise(group, members, specs[first].norm,
+                         all ? NULL : engine->connections[first].changed, node->sums,
+                         node->sheet->count);
     }
 }

@@ -22,7 +22,7 @@ typedef struct {
     int n_terms;
     bool can_prune;   /* its terms only add, and its first function can tell who is sensitive */
     int64_t *periods; /* for each stage, that of the last activation */
-    uint8_t *marks;
+    uint8_t *marks;   /* the units that inhibition can change */
     double *sums;
     PwFeed feed;
 
@@ -56,6 +56,7 @@ typedef struct {
     PwDelivery delivery;
     float *modulation;
     double rule[PW_MAX_PARAMETERS];
+    uint8_t *changed; /* in the first of a group: the units that learning leaves to normalise */
 
     bool early; /* the response to the first in flight has been started */
     float *early_activity;
@@ -135,8 +136,8 @@ void pw_node_prepare(PwEngine *engine, int index);
 /* Marks the units for which the connections that are still owed matter. */
 void pw_node_find_sensitive(PwEngine *engine, int index);
 void pw_node_activate(PwEngine *engine, int index);
-/* Normalises a sheet's groups, for the marked units or all. */
-void pw_node_normalise(PwEngine *engine, int index, const uint8_t *marked);
+/* Normalises a sheet's groups, for all units or those that have just learnt. */
+void pw_node_normalise(PwEngine *engine, int index, bool all);
 
 /* ---- connection.c ---- */
 

@@ -104,9 +104,6 @@ static void activate(PwEngine *engine) {
 static void learn(PwEngine *engine) {
     const PwModel *model = engine->model;
     const PwSheetClock *clocks = engine->timeline->sheets;
-    for (int i = 0; i < model->n_sheets; i++)
-        if (clocks[i].learns)
-            pw_sheet_mark_active(engine->nodes[i].sheet, engine->nodes[i].marks);
     for (int i = 0; i < model->n_projections; i++)
         if (clocks[model->projections[i].to].learns)
             pw_connection_start_learn(engine, i);
@@ -116,7 +113,7 @@ static void learn(PwEngine *engine) {
     for (int i = 0; i < model->n_sheets; i++)
         if (clocks[i].learns) {
             double start = pw_clock();
-            pw_node_normalise(engine, i, engine->nodes[i].marks);
+            pw_node_normalise(engine, i, false);
             pw_spans_close(engine->options.spans, PW_SPAN_COMPUTE, engine->nodes[i].name, start, 0);
         }
 }

@@ -17,4 +17,4 @@ tests_parallel_partition_LDADD = $(TEST_LIBS)
 check_PROGRAMS += tests/parallel/digests
 tests_parallel_digests_SOURCES = tests/parallel/digests.c
 tests_parallel_digests_LDADD = libinternal.la
-EXTRA_DIST += tests/cli/random_graphs.py
+EXTRA_DIST += tests/cli/random_graphs.py tests/parallel/medley.yaml

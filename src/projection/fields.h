@@ -35,9 +35,9 @@ double pw_fields_n(const PwFields *fields);
 /* What the fields of some units come to. Zero-initialise it, and clear `reads`. */
 typedef struct {
     uint64_t connections;
-    uint64_t lines; /* of a layout that is not uniform */
+    uint64_t lines;          /* of a layout that is not uniform */
+    uint64_t distinct_lines; /* of one that is; with a mapping, at most that */
     PwRegion reads; /* source cells: for each rectangle of units, the box around its fields */
-    PwRect box;     /* around them all, before periodic fields are wrapped */
 } PwTally;
 
 /* Without a mapping this takes time in proportion to the rectangles' sides, not their areas. */

@@ -3,14 +3,35 @@
 
 #include <stdlib.h>
 
+/* Along one axis: whether a tile with these centres, cropped to `size` cells from `start`, lies
+ * unlike any that has been seen. Without a set of those, each is new. */
+static bool is_new(GHashTable *seen, const int *centres, int count, int half, int start, int size) {
+    if (!seen)
+        return true;
+    int origin = MAX(centres[0] - half, start);
+    int key[PW_TILE_SIDE + 2] = {count, MIN(centres[count - 1] + half + 1, start + size) - origin};
+    for (int i = 0; i < count; i++)
+        key[2 + i] = centres[i] - origin;
+    return g_hash_table_add(seen, g_bytes_new(key, sizeof key));
+}
+
+static GHashTable *new_seen(void) {
+    return g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+}
+
 /* The cells in the union of the fields of each `step` x `step` units, summed. A centre's row
- * depends on its unit's row alone, and likewise its column, so the sum separates. */
+ * depends on its unit's row alone, and likewise its column, so the sum separates. Given the
+ * rows of tiles that have been seen, it counts each outline once. */
 static uint64_t count_unions(const PwFootprint *footprint, const int *rows, const int *cols,
-                             PwRect block, int step) {
+                             PwRect block, int step, GHashTable *seen_rows) {
+    g_autoptr(GHashTable) seen_cols = seen_rows ? new_seen() : NULL;
     const PwRect limits = footprint->limits;
     const int half = footprint->half;
     g_autofree uint64_t *across = g_new0(uint64_t, (size_t)half + 1); /* by reach */
     for (int col = 0; col < block.cols; col += step) {
+        if (!is_new(seen_cols, cols + col, MIN(step, block.cols - col), half, limits.col,
+                    limits.cols))
+            continue;
         int first = cols[col], end = cols[MIN(col + step, block.cols) - 1] + 1;
         for (int reach = 0; reach <= half; reach++) {
             int width = MIN(end + reach, limits.col + limits.cols) - MAX(first - reach, limits.col);
@@ -20,6 +41,8 @@ static uint64_t count_unions(const PwFootprint *footprint, const int *rows, cons
     uint64_t cells = 0;
     for (int row = 0; row < block.rows; row += step) {
         int last = MIN(row + step, block.rows) - 1;
+        if (!is_new(seen_rows, rows + row, last - row + 1, half, limits.row, limits.rows))
+            continue;
         int end = MIN(rows[last] + half + 1, limits.row + limits.rows);
         for (int source = MAX(rows[row] - half, limits.row); source < end; source++) {
             int nearest = half + 1;
@@ -32,15 +55,16 @@ static uint64_t count_unions(const PwFootprint *footprint, const int *rows, cons
 }
 
 static PwRect tally_plain(const PwFields *fields, const PwFootprint *footprint, PwRect block,
-                          PwTally *tally) {
+                          GHashTable *seen_rows, PwTally *tally) {
     g_autofree int *rows = g_new0(int, block.rows);
     g_autofree int *cols = g_new0(int, block.cols);
     for (int i = 0; i < block.rows; i++)
         rows[i] = pw_frame_row(&fields->source, pw_frame_y(&fields->dest, block.row + i));
     for (int i = 0; i < block.cols; i++)
         cols[i] = pw_frame_col(&fields->source, pw_frame_x(&fields->dest, block.col + i));
-    tally->connections += count_unions(footprint, rows, cols, block, 1);
-    tally->lines += count_unions(footprint, rows, cols, block, PW_TILE_SIDE);
+    tally->connections += count_unions(footprint, rows, cols, block, 1, NULL);
+    tally->lines += count_unions(footprint, rows, cols, block, PW_TILE_SIDE, NULL);
+    tally->distinct_lines += count_unions(footprint, rows, cols, block, PW_TILE_SIDE, seen_rows);
     int half = footprint->half;
     PwRect box = {rows[0] - half, cols[0] - half, rows[block.rows - 1] - rows[0] + 2 * half + 1,
                   cols[block.cols - 1] - cols[0] + 2 * half + 1};
@@ -59,6 +83,7 @@ static bool tally_mapped(const PwFields *fields, const PwFootprint *footprint, P
         if (!layout)
             return false;
         tally->lines += layout->lines;
+        tally->distinct_lines += layout->lines;
         for (size_t unit = 0; unit < pw_rect_cells(band); unit++) {
             PwRect own = pw_footprint_box(footprint, centres[unit]);
             *box = pw_rect_enclose(*box, own);
@@ -82,13 +107,13 @@ static void add_wrapped(PwRegion *reads, PwRect box, PwRect sheet) {
 bool pw_fields_tally(const PwFields *fields, const PwRegion *units, PwTally *tally,
                      GError **error) {
     g_auto(PwFootprint) footprint = pw_footprint_new(fields);
+    g_autoptr(GHashTable) seen_rows = new_seen();
     for (int i = 0; i < units->count; i++) {
         PwRect box = {0};
         if (!fields->map_x)
-            box = tally_plain(fields, &footprint, units->rects[i], tally);
+            box = tally_plain(fields, &footprint, units->rects[i], seen_rows, tally);
         else if (!tally_mapped(fields, &footprint, units->rects[i], tally, &box, error))
             return false;
-        tally->box = pw_rect_enclose(tally->box, box);
         add_wrapped(&tally->reads, box, pw_frame_rect(&fields->source));
     }
     return true;

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from random_graphs import TICK, random_model, run_plainly
 
-from conftest import BUILD, SOURCE, execute, mpiexec
+from conftest import BUILD, SANITIZERS, SOURCE, execute, mpiexec
 
 # `make check` gives every model each count of ranks once, with the placements and early activation
 # dealt out in turn. PINWHEEL_THOROUGH=1 tries every combination, and more graphs.
@@ -37,12 +37,14 @@ def digests(ranks, jobs):
 
 @pytest.fixture(scope="module")
 def subjects(tmp_path_factory):
-    """(model, settings, until) of every model in models/ and of the random graphs."""
+    """(model, settings, until) of every model in models/ and of the random graphs. The medley
+    comes four times, to be dealt both placements."""
     folder = tmp_path_factory.mktemp("graphs")
     for seed in SEEDS:
         (folder / f"{seed}.yaml").write_text(json.dumps(random_model(seed)))
     graphs = [(folder / f"{seed}.yaml", [], GRAPH_TICKS * TICK) for seed in SEEDS]
-    return [(name, ["cortex_density=13"], 2.35) for name in MODELS] + graphs
+    medley = (SOURCE / "tests" / "parallel" / "medley.yaml", [], 6.35)
+    return [(name, ["cortex_density=13"], 2.35) for name in MODELS] + graphs + [medley] * 4
 
 
 @pytest.fixture(scope="module")
@@ -101,3 +103,36 @@ def test_graphs_follow_the_rule_as_written(pinwheel, seed):
         assert any(wanted[f"sheets/{name}/activity"].any() for name in "ABC")
         for path, values in wanted.items():
             np.testing.assert_allclose(last[path], values, rtol=0, atol=2e-5, err_msg=path)
+
+
+def test_traffic_is_never_more_than_foretold(pinwheel):
+    model = ["gcal", "-p", "cortex_density=24", "-p", "area=2"]
+    for ranks, placement in [(3, "split"), (9, "split"), (3, "whole")]:
+        plan = pinwheel.json("check", *model, "--ranks", ranks, "--placement", placement)
+        options = ["--until", 2, "--placement", placement, "--threads", 1, "--report", "r.json"]
+        pinwheel("run", *model, *options, ranks=ranks)
+        for foretold, rank in zip(plan["ranks"], json.loads(Path("r.json").read_text())["ranks"]):
+            assert 0 < rank["bytes_received"] <= 40 * foretold["bytes_received_per_superstep"]
+            assert rank["weight_bytes"] == foretold["weight_bytes"]
+
+
+def test_halos_do_not_grow_with_the_ranks(pinwheel):
+    def worst(ranks, area):
+        plan = pinwheel.json("check", "gcal", "-p", f"area={area}", "--ranks", ranks)
+        return plan["bytes_received_per_superstep"]
+
+    assert worst(64, 8) == pytest.approx(worst(16, 4), rel=0.25)
+
+
+@pytest.mark.skipif(bool(SANITIZERS), reason="sanitizers cannot run under a memory limit")
+@pytest.mark.parametrize(
+    ("area", "status", "cause"), [(8, 2, "rank 1 needs"), (4.4, 1, "out of memory")]
+)
+def test_one_rank_short_of_memory_ends_all(pinwheel, area, status, cause):
+    """The smaller model passes the forecast, which leaves out what libraries map but never use."""
+    limit = '[ "${OMPI_COMM_WORLD_RANK:-$PMI_RANK}" = 1 ] && ulimit -v 1000000; exec "$@"'
+    run = pinwheel.argv("run", "gcal", "-p", "cortex_density=98", "-p", f"area={area}")
+    options = ["--until", 1, "--threads", 1, "--quiet"]
+    result = execute([*mpiexec(2), "sh", "-c", limit, "sh", *run, *options], status=status)
+    assert result.stderr.count("pinwheel:") == 1
+    assert cause in result.stderr

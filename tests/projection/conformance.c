@@ -429,8 +429,8 @@ Test(projection, counts_agree_with_what_is_built) {
                 connections += oracle_source(&oracle, unit, cell / side - side / 2,
                                              cell % side - side / 2) >= 0;
         cr_expect_eq(share->tallies[0].connections, connections, "%s", cases[i].projection);
-        if (!pw_plan_is_uniform(&plan))
-            cr_expect_eq(share->tallies[0].lines * 64, holding.weight_bytes, "%s",
-                         cases[i].projection);
+        const PwTally *tally = &share->tallies[0];
+        cr_expect_eq(64 * (pw_plan_is_uniform(&plan) ? tally->distinct_lines : tally->lines),
+                     holding.weight_bytes, "%s", cases[i].projection);
     }
 }

@@ -5,7 +5,7 @@ enum { RATE, UNIT_THRESHOLD, INPUT_THRESHOLD };
 static const PwParameter parameters[] = {
     PW_RATE_PARAMETER,
     {"unit_threshold", 0.5, -INFINITY, INFINITY, "Is taken from the activity of the unit."},
-    {"input_threshold", 0.5, -INFINITY, INFINITY, "Is taken from the activity of the source."},
+    {"input_threshold", 0, -INFINITY, INFINITY, "Is taken from the activity of the source."},
     {0},
 };
 
