@@ -13,13 +13,13 @@ libinternal_la_SOURCES += \
 	%D%/homes.c \
 	%D%/moment.c \
 	%D%/moment.h \
-	%D%/node.c \
 	%D%/options.h \
 	%D%/parts.h \
 	%D%/rhythm.c \
 	%D%/rhythm.h \
 	%D%/run.c \
 	%D%/schedule.c \
+	%D%/site.c \
 	%D%/state.h \
 	%D%/superstep.c \
 	%D%/timeline.c \

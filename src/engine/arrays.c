@@ -54,14 +54,14 @@ static Array *add_array(const Listing *listing, const char *name, PwArrayRole ro
 static void add_over_sheet(const Listing *listing, const char *name, PwArrayRole role,
                            float *values) {
     const PwEngine *engine = listing->engine;
-    const PwSheet *sheet = engine->nodes[listing->sheet].sheet;
+    const PwSheet *sheet = engine->sites[listing->sheet].sheet;
     add_array(listing, name, role, PW_FLOAT32, &sheet->frame, &engine->share->owned[listing->sheet],
               &sheet->units, values);
 }
 
 /* A later function's state is numbered where an earlier one has taken its name. */
 static void list_sheet(const Listing *listing) {
-    const PwSheet *sheet = listing->engine->nodes[listing->sheet].sheet;
+    const PwSheet *sheet = listing->engine->sites[listing->sheet].sheet;
     g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
     g_hash_table_add(taken, "activity");
     add_over_sheet(listing, "activity", PW_ARRAY_ACTIVITY, sheet->activity);
@@ -111,15 +111,15 @@ static void add_matrix(const Listing *listing, const char *name, PwActivity *mat
     const PwEngine *engine = listing->engine;
     int from = engine->model->projections[listing->projection].from;
     Array *array =
-        add_array(listing, name, PW_ARRAY_RESUME, PW_FLOAT32, &engine->nodes[from].sheet->frame,
+        add_array(listing, name, PW_ARRAY_RESUME, PW_FLOAT32, &engine->sites[from].sheet->frame,
                   &engine->share->owned[from], &engine->share->held[from], matrix->dense);
     pw_region_clear(&array->region);
     pw_region_add(&array->region, matrix->window);
-    array->in_place = matrix->users == 1 && matrix != engine->nodes[from].silence;
+    array->in_place = matrix->users == 1 && matrix != engine->sites[from].silence;
 }
 
 static void list_weights(const Listing *listing, const PwConnection *connection) {
-    const PwFrame *frame = &listing->engine->nodes[listing->sheet].sheet->frame;
+    const PwFrame *frame = &listing->engine->sites[listing->sheet].sheet->frame;
     const PwHolding holding = connection->projection->ops->holding(connection->projection);
     const PwRegion *units = holding.units;
     const PwUnitValues values = holding.values;
@@ -143,7 +143,8 @@ static void list_weights(const Listing *listing, const PwConnection *connection)
              ->base;
     add_array(listing, "sum", PW_ARRAY_RESUME, PW_FLOAT64, frame, units, units, values.sum);
     if (values.trace)
-        add_array(listing, "trace", PW_ARRAY_RESUME, PW_FLOAT32, frame, units, units, values.trace);
+        add_array(listing, "trace", PW_ARRAY_ADAPTED, PW_FLOAT32, frame, units, units,
+                  values.trace);
 }
 
 static void list_connection(const Listing *listing) {
@@ -208,6 +209,6 @@ bool pw_state_array_set(const PwStateArray *base, PwRect rect, const void *value
 
 void pw_engine_arrays_changed(PwEngine *engine) {
     for (int i = 0; i < engine->model->n_sheets; i++)
-        for (guint k = 0; k < engine->nodes[i].matrices->len; k++)
-            engine->host.kernel.index(engine->nodes[i].matrices->pdata[k]);
+        for (guint k = 0; k < engine->sites[i].matrices->len; k++)
+            engine->host.kernel.index(engine->sites[i].matrices->pdata[k]);
 }

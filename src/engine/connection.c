@@ -7,7 +7,7 @@ static const PwProjectionSpec *spec_of(const PwEngine *engine, int index) {
 }
 
 static size_t count_units(const PwEngine *engine, int index) {
-    return engine->nodes[spec_of(engine, index)->to].sheet->count;
+    return engine->sites[spec_of(engine, index)->to].sheet->count;
 }
 
 static void blame(PwEngine *engine, int index, GError *error) {
@@ -51,7 +51,7 @@ bool pw_connection_build(PwEngine *engine, const PwBlueprint *blueprint, int ind
         engine->connections[spec->modulator].signals = true;
     if (spec->teacher >= 0)
         engine->connections[spec->teacher].signals = true;
-    connection->last = engine->nodes[spec->from].silence;
+    connection->last = engine->sites[spec->from].silence;
     connection->last->users++;
     size_t count = count_units(engine, index);
     return connection->projection && (connection->activity = PW_NEW(float, count, error)) &&
@@ -87,7 +87,7 @@ static void take_first(PwConnection *connection) {
 
 void pw_connection_rest(PwEngine *engine, int index) {
     PwConnection *connection = &engine->connections[index];
-    pw_connection_send(engine, index, engine->nodes[spec_of(engine, index)->from].silence);
+    pw_connection_send(engine, index, engine->sites[spec_of(engine, index)->from].silence);
     while (connection->flying.length)
         take_first(connection);
     pw_connection_zero(engine, index);
@@ -125,7 +125,7 @@ void pw_connection_deliver(PwEngine *engine, int index) {
 static bool can_prune(const PwEngine *engine, int index, double strength) {
     const PwProjectionSpec *spec = spec_of(engine, index);
     const PwResponseClass *response = (const PwResponseClass *)spec->response.type;
-    return !engine->options.no_pruning && strength < 0 && engine->nodes[spec->to].can_prune &&
+    return !engine->options.no_pruning && strength < 0 && engine->sites[spec->to].can_prune &&
            engine->timeline->sheets[spec->to].settle > 0 && engine->probe != spec->to &&
            spec->combine == PW_COMBINE_ADD && spec->modulator < 0 &&
            !engine->connections[index].signals && response->kind == PW_RESPONSE_DOT &&
@@ -223,7 +223,7 @@ static bool takes_lessons(const PwProjectionSpec *spec) {
 void pw_connection_start_learn(PwEngine *engine, int index) {
     const PwProjectionSpec *spec = spec_of(engine, index);
     PwConnection *connection = &engine->connections[index];
-    const PwNode *dest = &engine->nodes[spec->to];
+    const PwSite *dest = &engine->sites[spec->to];
     if (!takes_lessons(spec))
         return;
     if (spec->group == index)

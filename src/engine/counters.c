@@ -19,8 +19,8 @@ GArray *pw_engine_counters(const PwEngine *engine) {
         put(counters, clock->activations);
         put(counters, clock->over);
         put(counters, clock->presentation);
-        g_array_append_vals(counters, engine->nodes[i].periods,
-                            (guint)engine->nodes[i].sheet->n_stages);
+        g_array_append_vals(counters, engine->sites[i].periods,
+                            (guint)engine->sites[i].sheet->n_stages);
     }
     for (int i = 0; i < engine->model->n_projections; i++) {
         const GArray *due = engine->timeline->connections[i].due;
@@ -60,7 +60,7 @@ static void restore_sheet(PwEngine *engine, int index, Reader *reader) {
     PwTime latest = clock->presentation == 0 ? spec->period : clock->presentation;
     clock->presentation = take(reader, clock->presentation, latest);
     for (int i = 0; i < spec->n_transfers; i++)
-        engine->nodes[index].periods[i] = take(reader, PW_NO_PERIOD, engine->now);
+        engine->sites[index].periods[i] = take(reader, PW_NO_PERIOD, engine->now);
 }
 
 /* Each matrix is the connection's own, so that it can be set. */
@@ -68,13 +68,13 @@ static void restore_connection(PwEngine *engine, int index, Reader *reader) {
     const PwProjectionSpec *spec = &engine->model->projections[index];
     PwConnection *connection = &engine->connections[index];
     connection->last->users--;
-    connection->last = pw_node_spare_matrix(engine, spec->from);
+    connection->last = pw_site_spare_matrix(engine, spec->from);
     connection->last->users++;
     PwTime due = engine->now;
     for (int64_t left = take(reader, 0, G_MAXINT); left > 0 && reader->sound; left--) {
         due = take(reader, due + 1, engine->now + spec->delay);
         g_array_append_val(engine->timeline->connections[index].due, due);
-        pw_connection_send(engine, index, pw_node_spare_matrix(engine, spec->from));
+        pw_connection_send(engine, index, pw_site_spare_matrix(engine, spec->from));
     }
 }
 

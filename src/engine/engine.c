@@ -11,7 +11,7 @@ static PwEngine *allocate(PwModel *model, PwComm *comm, const PwEngineOptions *o
         .model = pw_model_ref(model),
         .comm = comm,
         .options = *options,
-        .nodes = g_new0(PwNode, model->n_sheets),
+        .sites = g_new0(PwSite, model->n_sheets),
         .connections = g_new0(PwConnection, model->n_projections),
         .sending = g_new0(PwActivity *, model->n_sheets),
         .timeline = pw_timeline_new(model),
@@ -30,7 +30,7 @@ static bool build_parts(PwEngine *engine, const PwBlueprint *blueprint, GError *
                                              engine->share->held, engine->options.spans, error)))
         return false;
     for (int i = 0; i < model->n_sheets; i++)
-        if (!pw_node_build(engine, i, error))
+        if (!pw_site_build(engine, i, error))
             return false;
     for (int i = 0; i < model->n_projections; i++)
         if (!pw_connection_build(engine, blueprint, i, error))
@@ -42,13 +42,13 @@ static bool build_parts(PwEngine *engine, const PwBlueprint *blueprint, GError *
 static void normalise_first(PwEngine *engine) {
     for (int i = 0; i < engine->model->n_projections; i++) {
         const PwProjectionSpec *spec = &engine->model->projections[i];
-        const PwNode *dest = &engine->nodes[spec->to];
+        const PwSite *dest = &engine->sites[spec->to];
         if (!spec->shared)
             pw_normalise(&engine->connections[i].projection, 1, spec->norm, NULL, dest->sums,
                          dest->sheet->count);
     }
     for (int i = 0; i < engine->model->n_sheets; i++)
-        pw_node_normalise(engine, i, true);
+        pw_site_normalise(engine, i, true);
 }
 
 static PwBlueprint *plan(PwEngine *engine, const PwEngineOptions *options, GError **error) {
@@ -101,10 +101,10 @@ void pw_engine_rest(PwEngine *copy) {
     copy->now = 0;
     pw_timeline_rest(copy->timeline, 0);
     for (int i = 0; i < copy->model->n_sheets; i++) {
-        const PwNode *node = &copy->nodes[i];
-        memset(node->sheet->activity, 0, node->sheet->count * sizeof(float));
-        for (int stage = 0; stage < node->sheet->n_stages; stage++)
-            node->periods[stage] = PW_NO_PERIOD;
+        const PwSite *site = &copy->sites[i];
+        memset(site->sheet->activity, 0, site->sheet->count * sizeof(float));
+        for (int stage = 0; stage < site->sheet->n_stages; stage++)
+            site->periods[stage] = PW_NO_PERIOD;
     }
     for (int i = 0; i < copy->model->n_projections; i++)
         pw_connection_rest(copy, i);
@@ -116,7 +116,7 @@ void pw_engine_free(PwEngine *engine) {
     for (int i = 0; i < engine->model->n_projections; i++)
         pw_connection_clear(&engine->connections[i]);
     for (int i = 0; i < engine->model->n_sheets; i++)
-        pw_node_clear(&engine->nodes[i]);
+        pw_site_clear(&engine->sites[i]);
     if (!engine->original) {
         pw_share_free(engine->share);
         pw_devices_free(engine->devices);
@@ -126,7 +126,7 @@ void pw_engine_free(PwEngine *engine) {
     pw_moment_free(engine->moment);
     pw_model_unref(engine->model);
     g_clear_error(&engine->failure);
-    g_free(engine->nodes);
+    g_free(engine->sites);
     g_free(engine->connections);
     g_free(engine->sending);
     g_free(engine);
@@ -137,7 +137,7 @@ void pw_engine_set_plastic(PwEngine *engine, bool plastic) {
 }
 
 void pw_engine_set_feed(PwEngine *engine, int sheet, PwFeed feed) {
-    engine->nodes[sheet].feed = feed;
+    engine->sites[sheet].feed = feed;
 }
 
 PwModel *pw_engine_model(const PwEngine *engine) {
@@ -184,15 +184,15 @@ uint64_t pw_engine_bytes_touched(const PwEngine *engine) {
 }
 
 const PwRegion *pw_engine_units(const PwEngine *engine, int sheet) {
-    return &engine->nodes[sheet].sheet->units;
+    return &engine->sites[sheet].sheet->units;
 }
 
 const float *pw_engine_activity(const PwEngine *engine, int sheet) {
-    return engine->nodes[sheet].sheet->activity;
+    return engine->sites[sheet].sheet->activity;
 }
 
 void pw_engine_gather(PwEngine *engine, int sheet, const void *local, size_t size, void *whole) {
-    const PwSheet *own = engine->nodes[sheet].sheet;
+    const PwSheet *own = engine->sites[sheet].sheet;
     if (!engine->exchange) {
         memcpy(whole, local, own->count * size);
         return;

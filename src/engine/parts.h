@@ -28,7 +28,7 @@ typedef struct {
 
     GPtrArray *matrices; /* PwActivity: all that it has had need of, to use again */
     PwActivity *silence;
-} PwNode;
+} PwSite;
 
 /* A projection's activity need not be computed when its matrix is delivered, only by the time that
  * somebody reads it or the weights change. Often nobody reads it, or only for some units. */
@@ -73,7 +73,7 @@ struct PwEngine {
     PwDevices *devices; /* or NULL */
     PwTime horizon;
 
-    PwNode *nodes;
+    PwSite *sites;
     PwConnection *connections;
     PwExchange *exchange; /* or NULL */
     PwActivity **sending; /* for each sheet */
@@ -124,20 +124,20 @@ const PwHome *pw_engine_home(const PwEngine *engine, int projection);
 /* Refuses a model that would not fit in the memory of the host or of a device. Collective. */
 bool pw_engine_admit(PwEngine *engine, const PwBlueprint *blueprint, GError **error);
 
-/* ---- node.c ---- */
+/* ---- site.c ---- */
 
-bool pw_node_build(PwEngine *engine, int index, GError **error);
-void pw_node_clear(PwNode *node);
+bool pw_site_build(PwEngine *engine, int index, GError **error);
+void pw_site_clear(PwSite *site);
 /* A matrix that nobody uses, holding anything. */
-PwActivity *pw_node_spare_matrix(PwEngine *engine, int index);
-void pw_node_draw_mask(PwEngine *engine, int index);
+PwActivity *pw_site_spare_matrix(PwEngine *engine, int index);
+void pw_site_draw_mask(PwEngine *engine, int index);
 /* Gets the transfer functions and the terms ready for an activation. */
-void pw_node_prepare(PwEngine *engine, int index);
+void pw_site_prepare(PwEngine *engine, int index);
 /* Marks the units for which the connections that are still owed matter. */
-void pw_node_find_sensitive(PwEngine *engine, int index);
-void pw_node_activate(PwEngine *engine, int index);
+void pw_site_find_sensitive(PwEngine *engine, int index);
+void pw_site_activate(PwEngine *engine, int index);
 /* Normalises a sheet's groups, for all units or those that have just learnt. */
-void pw_node_normalise(PwEngine *engine, int index, bool all);
+void pw_site_normalise(PwEngine *engine, int index, bool all);
 
 /* ---- connection.c ---- */
 

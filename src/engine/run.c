@@ -106,5 +106,5 @@ bool pw_engine_run_to_input(PwEngine *copy, int sheet, GError **error) {
     copy->probe = -1;
     return pw_engine_agree(copy, error) &&
            (probed ||
-            pw_bad_input(error, "no input ever reaches sheet %s", copy->nodes[sheet].name));
+            pw_bad_input(error, "no input ever reaches sheet %s", copy->sites[sheet].name));
 }

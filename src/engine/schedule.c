@@ -13,7 +13,7 @@ static void shrink(PwEngine *engine, int index) {
     pw_connection_finish(engine, index, false);
     connection->half = fields.half;
     connection->n = pw_fields_n(&fields);
-    const PwNode *dest = &engine->nodes[spec->to];
+    const PwSite *dest = &engine->sites[spec->to];
     if (connection->projection->ops->shrink(connection->projection, fields.half,
                                             pw_engine_errors(engine)) &&
         !spec->shared)
@@ -30,7 +30,7 @@ void pw_engine_enter(PwEngine *engine, PwTime time) {
     for (int i = 0; i < model->n_sheets; i++) {
         pw_moment_settle(engine->moment, &model->sheets[i], &engine->timeline->sheets[i].settle,
                          pw_engine_errors(engine));
-        pw_node_draw_mask(engine, i);
+        pw_site_draw_mask(engine, i);
     }
     for (int i = 0; i < model->n_projections; i++)
         shrink(engine, i);

@@ -30,9 +30,9 @@ static bool ends_unseen(PwEngine *engine, int sheet) {
 
 static void deliver(PwEngine *engine, int sheet) {
     const PwSheetClock *clock = &engine->timeline->sheets[sheet];
-    const PwNode *node = &engine->nodes[sheet];
+    const PwSite *site = &engine->sites[sheet];
     bool unseen = !clock->activates && ends_unseen(engine, sheet);
-    for (int i = node->first; i < node->end; i++) {
+    for (int i = site->first; i < site->end; i++) {
         PwConnection *connection = &engine->connections[i];
         if (engine->timeline->connections[i].delivered)
             pw_connection_deliver(engine, i);
@@ -61,22 +61,22 @@ static void respond(PwEngine *engine) {
 
 /* What is still owed to a sheet that activates is the inhibition that was held back. */
 static void start_inhibition(PwEngine *engine, int sheet) {
-    const PwNode *node = &engine->nodes[sheet];
+    const PwSite *site = &engine->sites[sheet];
     double start = pw_clock();
     bool owed = false;
-    for (int i = node->first; i < node->end; i++)
+    for (int i = site->first; i < site->end; i++)
         owed |= engine->connections[i].standing == PW_OWED;
-    pw_node_prepare(engine, sheet);
+    pw_site_prepare(engine, sheet);
     if (owed)
-        pw_node_find_sensitive(engine, sheet);
-    pw_spans_close(engine->options.spans, PW_SPAN_COMPUTE, node->name, start, 0);
-    for (int i = node->first; i < node->end; i++)
-        pw_connection_start(engine, i, node->marks);
+        pw_site_find_sensitive(engine, sheet);
+    pw_spans_close(engine->options.spans, PW_SPAN_COMPUTE, site->name, start, 0);
+    for (int i = site->first; i < site->end; i++)
+        pw_connection_start(engine, i, site->marks);
 }
 
 static void make_matrix(PwEngine *engine, int index) {
-    const PwSheet *sheet = engine->nodes[index].sheet;
-    PwActivity *matrix = engine->sending[index] = pw_node_spare_matrix(engine, index);
+    const PwSheet *sheet = engine->sites[index].sheet;
+    PwActivity *matrix = engine->sending[index] = pw_site_spare_matrix(engine, index);
     if (sheet->count != pw_rect_cells(matrix->window))
         memset(matrix->dense, 0, pw_rect_cells(matrix->window) * sizeof(float));
     pw_region_read(&sheet->units, sheet->activity, matrix->window, matrix->dense, sizeof(float));
@@ -94,10 +94,10 @@ static void activate(PwEngine *engine) {
         if (!clocks[i].activates)
             continue;
         double start = pw_clock();
-        pw_node_activate(engine, i);
+        pw_site_activate(engine, i);
         if (clocks[i].sends)
             make_matrix(engine, i);
-        pw_spans_close(engine->options.spans, PW_SPAN_COMPUTE, engine->nodes[i].name, start, 0);
+        pw_spans_close(engine->options.spans, PW_SPAN_COMPUTE, engine->sites[i].name, start, 0);
     }
 }
 
@@ -113,8 +113,8 @@ static void learn(PwEngine *engine) {
     for (int i = 0; i < model->n_sheets; i++)
         if (clocks[i].learns) {
             double start = pw_clock();
-            pw_node_normalise(engine, i, false);
-            pw_spans_close(engine->options.spans, PW_SPAN_COMPUTE, engine->nodes[i].name, start, 0);
+            pw_site_normalise(engine, i, false);
+            pw_spans_close(engine->options.spans, PW_SPAN_COMPUTE, engine->sites[i].name, start, 0);
         }
 }
 

@@ -64,8 +64,7 @@ def errors(ours, theirs):
         if name.endswith(("/centre", "/mask")):
             assert np.array_equal(ours[name], theirs[name]), name
         else:
-            place = f"resume/{name}" if name.endswith("/trace") else name
-            found[name] = error(ours[place], theirs[name])
+            found[name] = error(ours[name], theirs[name])
     return found
 
 
@@ -78,8 +77,10 @@ def replay(pinwheel, words, path, time, extra=()):
     return h5py.File(f"{time}.h5")
 
 
-@pytest.mark.parametrize("name", RECORDINGS)
-def test_replay(pinwheel, reference, name):
+@pytest.mark.parametrize(
+    ("name", "kernel"), [(name, "auto") for name in RECORDINGS] + [("obermayer_pnas90", "blas")]
+)
+def test_replay(pinwheel, reference, name, kernel):
     path, bounds = reference(f"{name}.h5"), RECORDINGS[name][2]
     with h5py.File(path) as recording:
         for time in sorted(map(int, recording["at"])):
@@ -87,7 +88,7 @@ def test_replay(pinwheel, reference, name):
             if bound is None:
                 continue
             settling = recording["settling"] if time == 2 else {}
-            extra = options("--record", settling)
+            extra = [*options("--record", settling), "--kernel", kernel]
             with replay(pinwheel, model_words(name), path, time, extra) as ours:
                 found = errors(ours, recording[f"at/{time}"])
                 for sheet, theirs in settling.items():

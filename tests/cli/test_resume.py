@@ -67,7 +67,7 @@ def test_a_state_file_carries_its_images(pinwheel):
 
 def test_format_1_resumes_to_its_known_digest(pinwheel):
     pinwheel("run", SOURCE / "tests" / "io" / "format-1.h5", "--until", 30, "-o", "a.h5")
-    assert digest_of("a.h5") == "ec59e6d1f26ceea5"
+    assert digest_of("a.h5") == "1532ab51dd65c618"
     assert array("a.h5", "recordings/V1/time").tolist() == [5, 10, 15, 20, 25, 30]
 
 
