@@ -139,7 +139,7 @@ static void expect_refused(PwModel *owned_model, const char *words) {
 }
 
 Test(engine, settling_may_fill_the_period_but_not_overrun_it) {
-    g_auto(Run) run = start(looped("19", "0.05", ""), (PwEngineOptions){0});
+    G_GNUC_UNUSED g_auto(Run) run = start(looped("19", "0.05", ""), (PwEngineOptions){0});
     expect_refused(looped("20", "0.05", ""), "overruns");
     expect_refused(looped("n", "0.05", ""), "from time 50, settling overruns");
 }

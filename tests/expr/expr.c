@@ -110,7 +110,7 @@ Test(expr, says_what_is_wrong) {
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         GError *error = NULL;
-        g_autoptr(PwExpr) expr = compile(cases[i][0], PW_ANY_NUMBER, &error);
+        G_GNUC_UNUSED g_autoptr(PwExpr) expr = compile(cases[i][0], PW_ANY_NUMBER, &error);
         expect_message(error, PW_WORDS("f:1:2: ", "key", cases[i][1]), cases[i][0]);
     }
     GError *error = NULL;

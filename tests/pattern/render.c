@@ -121,8 +121,8 @@ Test(render, a_cell_has_the_same_bits_in_any_part) {
     const char *patterns[] = {
         "{type: cloud, size: 0.5}",
         "{type: cloud, size: 0.5, orientation: 1, normalise: l1}",
-        "{type: composite, of: [{type: gaussian, count: 5, size: 0.05, aspect: 4, "
-        "x: 'uniform(-1, 1)', orientation: 'uniform(-pi, pi)'}, {type: noise, scale: 1e-12}]}",
+        ("{type: composite, of: [{type: gaussian, count: 5, size: 0.05, aspect: 4, "
+         "x: 'uniform(-1, 1)', orientation: 'uniform(-pi, pi)'}, {type: noise, scale: 1e-12}]}"),
     };
     uint8_t shape[CELLS];
     for (int i = 0; i < CELLS; i++)
