@@ -44,9 +44,10 @@ static double bandwidth(size_t bytes, bool scattered) {
         return NAN;
     memset(pages.start, 1, pages.bytes);
     volatile uint32_t sum = 0;
-    double start = pw_clock(), seconds = 0;
-    for (; seconds < LEAST_SECONDS; passes++, seconds = pw_clock() - start)
+    double start = pw_clock();
+    for (; pw_clock() - start < LEAST_SECONDS; passes++)
         sum += read_lines(pages.start, lines, count);
+    double seconds = pw_clock() - start;
     pw_pages_free(pages);
     return (double)(passes * bytes) / seconds / 1e9;
 }
@@ -58,9 +59,11 @@ static double product_seconds(int rows, int cols) {
     memset(pages.start, 0x3c, pages.bytes); /* every float about 0.01 */
     const float *x = pages.start;
     g_autofree float *y = g_new0(float, rows);
-    double start = pw_clock(), seconds = 0, passes = 0;
-    for (; seconds < LEAST_SECONDS; passes++, seconds = pw_clock() - start)
+    double start = pw_clock();
+    int passes = 0;
+    for (; pw_clock() - start < LEAST_SECONDS; passes++)
         cblas_sgemv(CblasRowMajor, CblasNoTrans, rows, cols, 1, x + cols, cols, x, 1, 0, y, 1);
+    double seconds = pw_clock() - start;
     pw_pages_free(pages);
     return seconds / passes;
 }

@@ -78,7 +78,7 @@ static bool try_timeline(Trials *trials, PwTimeline *timeline, PwTime from, GErr
     g_autofree PwTime *began = g_new0(PwTime, model->n_sheets);
     g_autofree double *deliveries = g_new0(double, model->n_projections + 1);
     PwPace pace = {0};
-    double instants = 0;
+    int instants = 0;
     PwTime now = 0;
     for (; trials->work < MOST_WORK && (now = pw_timeline_next(timeline)) <= rhythm->horizon;
          instants++) {
