@@ -32,8 +32,8 @@ static inline uint32_t pw_place_in_shard(uint32_t tile, int shards) {
     return tile / PW_TURN / (uint32_t)shards * PW_TURN + tile % PW_TURN;
 }
 
-/* The tasks. For a response without `keep`, the output must be 0 beforehand. */
-void pw_shard_respond(PwTask *shard);
-void pw_shard_learn(PwTask *shard);
+/* A shard's own tasks. For a response without `keep`, the output must be 0 beforehand. */
+void pw_shard_respond(PwTask *task);
+void pw_shard_learn(PwTask *task);
 
 #endif

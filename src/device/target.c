@@ -24,7 +24,7 @@ static void release(int device, void *memory) {
 }
 
 /* Standard OpenMP cannot ask for memory that is pinned for one device, but LLVM's runtime can. */
-#if defined(HAVE_LLVM_OMP_TARGET_FREE_HOST) && !defined(X_PAGEABLE)
+#ifdef HAVE_LLVM_OMP_TARGET_FREE_HOST
 void *llvm_omp_target_alloc_host(size_t bytes, int device);
 void llvm_omp_target_free_host(void *memory, int device);
 #else
@@ -49,8 +49,10 @@ static bool fetch(int device, void *here, const void *there, size_t bytes) {
 }
 
 static void clear(const PwTarget *target, int device, PwLine *lines, size_t count) {
+    // NOLINTBEGIN(clang-analyzer-deadcode.DeadStores): it does not see OpenMP's clauses
     const int teams = (int)MIN((size_t)target->most_teams, count / STAGE + 1);
     const int threads = target->team_threads;
+    // NOLINTEND(clang-analyzer-deadcode.DeadStores)
     float *weights = (float *)lines;
 #pragma omp target teams distribute parallel for device(device) is_device_ptr(weights)             \
     num_teams(teams) thread_limit(threads) num_threads(threads)
@@ -61,7 +63,7 @@ static void clear(const PwTarget *target, int device, PwLine *lines, size_t coun
 /* A structure would be mapped, which takes an allocation and a copy at every launch. Scalars go
  * with the launch itself, so the job is taken apart here and put together on the other side. */
 #define PRAGMA(text) _Pragma(#text)
-#define DEFINE_KERNEL(name, statement)                                                             \
+#define DEFINE_KERNEL(name, call)                                                                  \
     static void name(int device, int teams, int threads, const PwTargetJob *from) {                \
         PwLine *lines = from->weights.lines;                                                       \
         const PwTargetTile *all_tiles = from->weights.tiles;                                       \
@@ -90,7 +92,7 @@ static void clear(const PwTarget *target, int device, PwLine *lines, size_t coun
                                          .results = results};                                      \
                 for (uint32_t item = (uint32_t)omp_get_team_num(); item < count;                   \
                      item += (uint32_t)omp_get_num_teams())                                        \
-                    statement;                                                                     \
+                    (call);                                                                        \
             }                                                                                      \
         }                                                                                          \
     }

@@ -128,14 +128,41 @@ def test_a_large_model_copies_little_and_keeps_two_devices_busy_at_once(pinwheel
     )
 
 
+LIBRARY = {
+    "PINWHEEL_LIBRARY": str(BUILD / ".libs" / "libpinwheel.so"),
+    "PYTHONPATH": str(SOURCE / "python"),
+}
+# Prints what malloc has handed out, during and after each of two runs.
+TWO_RUNS = """
+import ctypes, pinwheel
+class Info(ctypes.Structure):
+    _fields_ = [("counts", ctypes.c_size_t * 10)]
+info = ctypes.CDLL(None).mallinfo2
+info.restype = Info
+def show():
+    counts = info().counts
+    print(counts[4] + counts[7])  # hblkhd and uordblks
+for _ in range(2):
+    with pinwheel.Simulation("gcal", devices="0,1", threads=1) as sim:
+        sim.run(1)
+        show()
+    show()
+"""
+
+
+@pytest.mark.skipif(OFFLOAD != "host", reason="only the host's devices allocate with malloc")
+def test_a_second_run_leaves_device_memory_where_the_first_did():
+    printed = execute([sys.executable, "-c", TWO_RUNS], env=LIBRARY).stdout
+    during, after_first, _, after_second = map(int, printed.split())
+    assert during - after_first > 5e6
+    # Less than the smallest of a device's buffers.
+    assert abs(after_second - after_first) < 1 << 16
+
+
 @offloads
 def test_the_benchmark_runs_twice_with_one_digest():
     words = ["--density", 24, "--iterations", 2, "--devices", "0,0"]
-    environment = {
-        "PINWHEEL_LIBRARY": str(BUILD / ".libs" / "libpinwheel.so"),
-        "PYTHONPATH": str(SOURCE / "python"),
-    }
-    table = execute([sys.executable, SOURCE / "bench" / "devices.py", *words], env=environment)
+    table = execute([sys.executable, SOURCE / "bench" / "devices.py", *words], env=LIBRARY)
     digests = re.findall(r"\b[0-9a-f]{16}\b", table.stdout)
     assert len(digests) == 3
     assert len(set(digests)) == 1

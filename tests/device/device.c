@@ -82,7 +82,7 @@ static PwLayout *tall_layout(void) {
 /* Activity of about `size` in some of the last `cols` columns' cells. */
 static void excite(Rig *rig, int cols, float size) {
     for (int cell = 0; cell < ROWS * COLS; cell++)
-        rig->source->dense[cell] = cell % COLS >= COLS - cols ? size * (float)(cell % 11 / 4) : 0;
+        rig->source->dense[cell] = cell % COLS >= COLS - cols ? size * (float)(cell % 11 % 3) : 0;
     pw_kernel_reference.index(rig->source);
 }
 
@@ -144,9 +144,10 @@ static GBytes *exercise(const PwHome *home) {
     return g_byte_array_free_to_bytes(transcript);
 }
 
-/* The build's own devices, if it has any. */
+/* The build's own devices, if this machine has any. */
 static PwTarget best_target(void) {
-    return pw_openmp_target() ? *pw_openmp_target() : emulated_target();
+    const PwTarget *own = pw_openmp_target();
+    return own && own->count() ? *own : emulated_target();
 }
 
 Test(devices, take_tall_fields_in_bands) {

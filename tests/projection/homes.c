@@ -41,8 +41,8 @@ static PwHome open_emulated_devices(const char *name) {
 }
 
 static PwHome open_real_devices(const char *name) {
-    if (!pw_openmp_target())
-        cr_skip_test("this build has no devices");
+    if (!pw_openmp_target() || !pw_openmp_target()->count())
+        cr_skip_test("this build has no devices here");
     return open_devices(pw_openmp_target(), name + strlen("devices "), NULL);
 }
 
