@@ -122,7 +122,15 @@ class Bench:
         # The tests' launcher yields the core while it waits, which only suits too many ranks.
         launcher = ["mpirun" if ranks <= self.cores else self.launcher, "-n", ranks]
         path = self.work / "report.json"
-        words = [self.command, "run", *source, "--for", case.iterations, "--threads", threads]
+        words: list[object] = [
+            self.command,
+            "run",
+            *source,
+            "--for",
+            case.iterations,
+            "--threads",
+            threads,
+        ]
         output(
             *(launcher if ranks > 1 else []),
             *words,

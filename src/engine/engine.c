@@ -2,7 +2,7 @@
 #include "engine/parts.h"
 #include "parallel/threads.h"
 
-enum { MOST_THREADS = 1024 };
+enum { MOST_THREADS = 1024, CONNECTIONS_PER_THREAD = 2000000 };
 
 static PwEngine *allocate(PwModel *model, PwComm *comm, const PwEngineOptions *options,
                           PwTime time) {
@@ -51,19 +51,28 @@ static void normalise_first(PwEngine *engine) {
         pw_site_normalise(engine, i, true);
 }
 
+/* A small model's threads meet every few microseconds. They gain little on an idle machine, and on
+ * a busy one spend most of their time spinning for one that is not running. */
+static int useful_threads(const PwShare *share, int available) {
+    uint64_t connections = 0;
+    for (int i = 0; i < share->n_projections; i++)
+        connections += share->tallies[i].connections;
+    return (int)CLAMP(connections / CONNECTIONS_PER_THREAD, 1, (uint64_t)available);
+}
+
 static PwBlueprint *plan(PwEngine *engine, const PwEngineOptions *options, GError **error) {
     if (engine->options.threads < 1 || engine->options.threads > MOST_THREADS) {
         pw_bad_input(error, "the number of threads must be from 1 to %d", MOST_THREADS);
         return NULL;
     }
-    if (!pw_engine_open_homes(engine, options, error))
-        return NULL;
     g_autoptr(PwBlueprint) blueprint =
         pw_blueprint_new(engine->model, pw_comm_size(engine->comm), options->placement, error);
     if (!blueprint || !(engine->share = pw_share_new(blueprint, pw_comm_rank(engine->comm), error)))
         return NULL;
     engine->horizon = blueprint->rhythm->horizon;
-    return g_steal_pointer(&blueprint);
+    if (!options->threads && !g_getenv("OMP_NUM_THREADS"))
+        engine->options.threads = useful_threads(engine->share, engine->options.threads);
+    return pw_engine_open_homes(engine, options, error) ? g_steal_pointer(&blueprint) : NULL;
 }
 
 PwEngine *pw_engine_new(PwModel *model, PwComm *comm, const PwEngineOptions *options,

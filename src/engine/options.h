@@ -7,7 +7,7 @@
 
 /* All zeros gives the defaults. */
 typedef struct {
-    int threads;        /* 0: pw_default_threads */
+    int threads;        /* 0: pw_default_threads, or fewer for a small model */
     const char *kernel; /* NULL or "auto": the fastest that this CPU has */
     PwPlacement placement;
     const char *devices; /* NULL, or as --devices takes them */

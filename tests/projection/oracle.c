@@ -50,7 +50,7 @@ void oracle_normalise(Oracle *oracle, size_t unit, PwNorm norm) {
     double sum = 0;
     EACH_CELL(oracle->fields.half, i, j) {
         double w = *oracle_weight(oracle, unit, i, j);
-sum += norm == PW_NORM_L2 ? w * w : fabs(w);
+        sum += norm == PW_NORM_L2 ? w * w : fabs(w);
     }
     if (norm == PW_NORM_NONE || sum == 0)
         return;
@@ -59,10 +59,11 @@ sum += norm == PW_NORM_L2 ? w * w : fabs(w);
     }
 }
 
-static const char *const rules[] = {"hebbian", "kohonen", "trace", "oja", "bcm", "cpca", "covariance", "delta", "soft_bound", ""};
+static const char *const rules[] = {"hebbian", "kohonen",    "trace", "oja",        "bcm",
+                                    "cpca",    "covariance", "delta", "soft_bound", ""};
 
-static double change(size_t rule, const double *p, double n, double w, double x, double y,
-                     double z, double teaching) {
+static double change(size_t rule, const double *p, double n, double w, double x, double y, double z,
+                     double teaching) {
     const double changes[] = {
         p[0] * y * x,
         p[0] * n * y * (x - w),
@@ -81,7 +82,8 @@ static double change(size_t rule, const double *p, double n, double w, double x,
 void oracle_learn(Oracle *oracle, const char *name, const double *parameters, PwNorm norm,
                   const float *x, const float *y, const float *teaching) {
     size_t rule = 0;
- while (!g_str_equal(name, rules[rule])) rule++;
+    while (!g_str_equal(name, rules[rule]))
+        rule++;
     double n = 0;
     EACH_CELL(oracle->fields.half, i, j) {
         n += in_shape(&oracle->fields, i, j);
