@@ -99,3 +99,35 @@ def test_colours_go_round_the_hues(pinwheel):
     peaks = np.max(cones, axis=(2, 3))
     assert np.bincount(peaks.argmin(axis=0), minlength=3).min() >= 10
     assert peaks.max(axis=0).min() > 0.8
+
+
+def pooling(path):
+    """Of complex cells' weights: their mean bias to one orientation, and the places they span."""
+    with h5py.File(path) as state:
+        simple = state["projections/V1/RetinaToV1"]
+        lines, centres = simple["weights"][()], simple["centre"][()].reshape(-1, 2)
+        fields = state["projections/Complex Cell Layer/V1ToComplex Cell Layer/weights"][()]
+    side, half = len(lines), lines.shape[-1] // 2
+    y, x = np.mgrid[-half : half + 1, -half : half + 1]
+    moments = (lines * (np.hypot(x, y) <= half) * (x - 1j * y) ** 2).sum(axis=(2, 3)).ravel()
+    # Each field is centred on its own unit, and covers all of V1.
+    cells, reach = np.ndindex(side, side), fields.shape[-1] // 2
+    weights = np.array([fields[i, j, reach - i :, reach - j :][:side, :side] for i, j in cells])
+    weights = weights.reshape(side * side, -1)
+    weights /= weights.sum(axis=1, keepdims=True)
+    shares = weights @ (centres[:, None] == np.unique(centres, axis=0)).all(axis=2)
+    bias = np.abs(weights @ (moments / np.abs(moments)))
+    return bias.mean(), (1 / np.square(shares).sum(axis=1)).mean()
+
+
+def test_a_trace_pools_one_orientation_over_places(pinwheel):
+    run = ["run", "sullivan_neurocomputing04", "-p", "mended=true", "-p", "cortex_density=20"]
+    found = {}
+    for name, until, strength in [("new", 0, 0.2), ("trace", 12000, 0.2), ("none", 12000, 1)]:
+        words = ["-p", f"trace_strength={strength}", "--until", until, "--threads", 1]
+        pinwheel(*run, *words, "-o", f"{name}.h5")
+        found[name] = pooling(f"{name}.h5")
+    assert found["new"][0] < 0.1
+    assert found["trace"][0] > 0.5
+    assert found["trace"][1] > 12
+    assert found["none"][1] < 6
