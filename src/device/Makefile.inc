@@ -11,10 +11,10 @@ libinternal_la_SOURCES += \
 if OFFLOAD
 lib_LTLIBRARIES += libpinwheel-target.la
 libpinwheel_target_la_SOURCES = %D%/target.c %D%/team.h
-libpinwheel_target_la_CPPFLAGS = $(AM_CPPFLAGS) $(OFFLOAD_CPPFLAGS)
+# Offloading's flags go first: clang 14 overlooks a -march near the end of a long command.
+libpinwheel_target_la_CPPFLAGS = $(OFFLOAD_CFLAGS) $(OFFLOAD_CPPFLAGS) $(AM_CPPFLAGS)
 # A device's image can have no sanitizers, and must show the runtime its kernels.
-libpinwheel_target_la_CFLAGS = $(filter-out -fvisibility=% $(SANITIZER_FLAGS),$(AM_CFLAGS)) \
-	$(OFFLOAD_CFLAGS)
+libpinwheel_target_la_CFLAGS = $(filter-out -fvisibility=% $(SANITIZER_FLAGS),$(AM_CFLAGS))
 libpinwheel_target_la_LDFLAGS = $(AM_LDFLAGS) $(OFFLOAD_LDFLAGS) -release $(VERSION)
 libpinwheel_target_la_LIBADD = -lm
 libinternal_la_LIBADD += libpinwheel-target.la
