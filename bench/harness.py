@@ -118,9 +118,9 @@ class Bench:
 
     def run(self, case: Case, *options: object, threads: int = 1, ranks: int = 1) -> Report:
         """The run's report, with `ms` for the time of an iteration."""
-        source = [self.state(case)] if case.start else case.words
+        source: list[object] = [self.state(case)] if case.start else [*case.words]
         # The tests' launcher yields the core while it waits, which only suits too many ranks.
-        launcher = ["mpirun" if ranks <= self.cores else self.launcher, "-n", ranks]
+        launcher: list[object] = ["mpirun" if ranks <= self.cores else self.launcher, "-n", ranks]
         path = self.work / "report.json"
         words: list[object] = [
             self.command,

@@ -131,6 +131,8 @@ void pw_site_clear(PwSite *site);
 /* A matrix that nobody uses, holding anything. */
 PwActivity *pw_site_spare_matrix(PwEngine *engine, int index);
 void pw_site_draw_mask(PwEngine *engine, int index);
+/* Draws it again if it varies with time. */
+void pw_site_follow_mask(PwEngine *engine, int index);
 /* Gets the transfer functions and the terms ready for an activation. */
 void pw_site_prepare(PwEngine *engine, int index);
 /* Marks the units for which the connections that are still owed matter. */

@@ -116,6 +116,12 @@ void pw_site_draw_mask(PwEngine *engine, int index) {
         pw_sheet_set_mask(engine->sites[index].sheet, stencil, pw_engine_errors(engine));
 }
 
+void pw_site_follow_mask(PwEngine *engine, int index) {
+    const PwPattern *mask = engine->model->sheets[index].mask;
+    if (mask && pw_pattern_varies(mask))
+        pw_site_draw_mask(engine, index);
+}
+
 static void adapt_if_due(PwEngine *engine, PwSite *site, int index) {
     const PwStage *stage = &site->sheet->stages[index];
     int place = pw_component_parameter_index(&stage->type->info, "period");
@@ -150,8 +156,7 @@ static void prepare_stage(PwEngine *engine, int sheet, int index) {
 void pw_site_prepare(PwEngine *engine, int index) {
     const PwSheetSpec *spec = &engine->model->sheets[index];
     PwSite *site = &engine->sites[index];
-    if (spec->mask && pw_pattern_varies(spec->mask))
-        pw_site_draw_mask(engine, index);
+    pw_site_follow_mask(engine, index);
     for (int i = 0; i < spec->n_transfers; i++)
         prepare_stage(engine, index, i);
     for (int i = 0; i < site->n_terms; i++) {

@@ -31,6 +31,7 @@ static bool ends_unseen(PwEngine *engine, int sheet) {
 static void deliver(PwEngine *engine, int sheet) {
     const PwSheetClock *clock = &engine->timeline->sheets[sheet];
     const PwSite *site = &engine->sites[sheet];
+    bool held_back = false;
     bool unseen = !clock->activates && ends_unseen(engine, sheet);
     for (int i = site->first; i < site->end; i++) {
         PwConnection *connection = &engine->connections[i];
@@ -40,9 +41,11 @@ static void deliver(PwEngine *engine, int sheet) {
             pw_connection_zero(engine, i);
         if (unseen && connection->standing == PW_OWED && !connection->signals)
             connection->standing = PW_CURRENT;
-        bool waits =
-            connection->modulation || (clock->activates && pw_connection_is_pruned(engine, i));
-        if (!waits)
+        /* One at most: with a negative weight or source it may excite, and is then computed in
+         * full, but the marks for a second would have been made without it. */
+        if (clock->activates && !held_back && pw_connection_is_pruned(engine, i))
+            held_back = true;
+        else if (!connection->modulation)
             pw_connection_start(engine, i, NULL);
     }
 }
@@ -104,6 +107,10 @@ static void activate(PwEngine *engine) {
 static void learn(PwEngine *engine) {
     const PwModel *model = engine->model;
     const PwSheetClock *clocks = engine->timeline->sheets;
+    /* The mask of the last activation is no part of a saved state. */
+    for (int i = 0; i < model->n_sheets; i++)
+        if (clocks[i].learns && !clocks[i].activates)
+            pw_site_follow_mask(engine, i);
     for (int i = 0; i < model->n_projections; i++)
         if (clocks[model->projections[i].to].learns)
             pw_connection_start_learn(engine, i);

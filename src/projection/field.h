@@ -79,6 +79,9 @@ uint16_t pw_used_lanes(const PwTile *tile);
 /* Makes the first store, and fills it. */
 bool pw_field_draw(PwField *field, GError **error);
 
+/* A shared kernel is normalised whole, and not again where the sheet's edge crops it. */
+void pw_field_normalise_kernel(PwField *field);
+
 /* ---- field_weights.c ---- */
 
 void pw_field_release_store(PwField *field);

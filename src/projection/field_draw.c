@@ -81,8 +81,12 @@ static bool draw_tile(const PwField *field, uint32_t index, PwBench *bench, void
     return true;
 }
 
-/* A shared kernel is normalised whole, and not again where the sheet's edge crops it. */
-static void normalise_kernel(float *kernel, size_t count, PwNorm norm) {
+void pw_field_normalise_kernel(PwField *field) {
+    const PwNorm norm = field->plan.norm;
+    if (!field->plan.shared || norm == PW_NORM_NONE)
+        return;
+    float *kernel = field->kernel;
+    size_t count = (size_t)pw_field_side(field) * (size_t)pw_field_side(field);
     double sum = 0;
     for (size_t i = 0; i < count; i++)
         sum += norm == PW_NORM_L2 ? (double)kernel[i] * kernel[i] : fabs((double)kernel[i]);
@@ -99,8 +103,7 @@ static bool draw_kernel(PwField *field, const Drawing *drawing, GError **error) 
         !render(drawing, drawing->stencil, (PwCell){half, half}, box, 0, 0, 1, marks, field->kernel,
                 error))
         return false;
-    if (field->plan.shared && field->plan.norm != PW_NORM_NONE)
-        normalise_kernel(field->kernel, pw_rect_cells(box), field->plan.norm);
+    pw_field_normalise_kernel(field);
     return true;
 }
 

@@ -72,7 +72,7 @@ static PwStore *exchange_store(PwField *field, bool uniform, GError **error) {
 
 /* Takes the kernel, [side][side] for the footprint as it is now, and zeroes it outside the shape.
  */
-static bool replace_kernel(PwField *field, float *kernel, GError **error) {
+static bool replace_kernel(PwField *field, float *kernel, bool normalise, GError **error) {
     int side = pw_field_side(field), half = field->footprint.half;
     float *cell = kernel;
     for (int i = 0; i < side; i++)
@@ -80,6 +80,8 @@ static bool replace_kernel(PwField *field, float *kernel, GError **error) {
             *cell = ABS(j - half) <= field->footprint.reach[i] ? pw_flush(*cell) : 0;
     g_free(field->kernel);
     field->kernel = kernel;
+    if (normalise)
+        pw_field_normalise_kernel(field);
     PwStore *old = exchange_store(field, true, error);
     release(old);
     return old && pw_field_repeat_kernel(field, error);
@@ -89,7 +91,7 @@ bool pw_field_write_kernel(PwProjection *base, const float *kernel, GError **err
     PwField *field = (PwField *)base;
     size_t count = (size_t)pw_field_side(field) * (size_t)pw_field_side(field);
     float *copy = PW_NEW(float, count, error);
-    return copy && replace_kernel(field, memcpy(copy, kernel, count * sizeof *copy), error);
+    return copy && replace_kernel(field, memcpy(copy, kernel, count * sizeof *copy), false, error);
 }
 
 static bool copy_tile(const PwField *field, uint32_t index, PwBench *bench, void *data,
@@ -157,7 +159,7 @@ bool pw_field_shrink(PwProjection *base, int half, GError **error) {
     if (!kernel)
         return false;
     pw_rect_copy(kept, kernel, was, field->kernel, sizeof *kernel);
-    return replace_kernel(field, kernel, error);
+    return replace_kernel(field, kernel, true, error);
 }
 
 /* ---- Blocks of units, as files hold them ---- */

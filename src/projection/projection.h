@@ -62,7 +62,7 @@ typedef struct {
     /* Replaces a shared projection's kernel. */
     bool (*write_kernel)(PwProjection *projection, const float *kernel, GError **error);
 
-    /* Crops every field to a smaller half-width. Does not normalise. */
+    /* Crops every field to a smaller half-width. Normalises only a shared kernel. */
     bool (*shrink)(PwProjection *projection, int half, GError **error);
     /* A projection that shares these weights until either of the two changes them. */
     PwProjection *(*clone)(PwProjection *projection, GError **error);
