@@ -11,6 +11,8 @@ parameters:
   num_inputs: 1
   lgn_density: 24
   lgn_strength: 2.33
+  # Blue excites one opponent channel, where red and green each excite three. 2 lets blue compete.
+  blue_strength: {default: 1, min: 0, doc: Of V1's projection from the blue ON channel}
   saturation: {default: 1, min: 0, max: 1, doc: The strongest colour shown; 0 is all white}
 
 draws:
@@ -52,7 +54,7 @@ sheets:
               1 - blob.saturation *
               min(1, max(0, 6 * abs(blob.hue - $hue - round(blob.hue - $hue)) - 1))
 
-  - for: &channels {channel: [Red-Green, Green-Red, Blue-RedGreen, Luminosity], lgn: [LGNOn, LGNOff]}
+  - for: {channel: [Red-Green, Green-Red, Blue-RedGreen, Luminosity], lgn: [LGNOn, LGNOff]}
     name: $channel $lgn
     radius: 0.5 + 0.27083
     density: lgn_density
@@ -93,13 +95,21 @@ projections:
     shared: true
     weights: {type: gaussian, size: $size, normalise: l1}
 
-  - for: *channels
+  - for:
+      - {channel: Red-Green,     lgn: LGNOn,  strength: 1.0}
+      - {channel: Red-Green,     lgn: LGNOff, strength: 1.0}
+      - {channel: Green-Red,     lgn: LGNOn,  strength: 1.0}
+      - {channel: Green-Red,     lgn: LGNOff, strength: 1.0}
+      - {channel: Blue-RedGreen, lgn: LGNOn,  strength: blue_strength}
+      - {channel: Blue-RedGreen, lgn: LGNOff, strength: 1.0}
+      - {channel: Luminosity,    lgn: LGNOn,  strength: 1.0}
+      - {channel: Luminosity,    lgn: LGNOff, strength: 1.0}
     name: $channel ${lgn}Afferent
     from: $channel $lgn
     to: V1
     delay: 0.05
     radius: 0.27083
-    strength: 1.0
+    strength: $strength
     weights: {type: cloud, size: 2 * 0.27083}
     learning: {type: hebbian, rate: aff_lr / 8}
     normalise: {type: l1, group: afferent}

@@ -10,6 +10,8 @@ parameters:
   num_phase: {default: 8, min: 1}
   frequencies: {default: [2.4], doc: Cycles per unit length}
   scale: {default: 1.0, min: 0}
+  # Otherwise yellow, cyan and magenta drive two cones fully, and tuning curves peak at them.
+  equal_sum: {default: false, doc: Dims each hue until the three cones add up to scale}
   duration: {default: 1.0, min: 0, doc: Time from the start of a trial to reading the sheet}
 
 stages:
@@ -26,19 +28,25 @@ stages:
         frequency: frequency
         orientation: orientation
         phase: phase
-        scale: scale * min(1, max(0, 2 - 3 / pi * abs(wrap(hue, 2 * pi))))
+        scale: >
+          scale * min(1, max(0, 2 - 3 / pi * abs(wrap(hue, 2 * pi)))) /
+          (1 + equal_sum * 3 / pi * abs(wrap(hue, 2 * pi/3)))
       Green*:
         type: sine_grating
         frequency: frequency
         orientation: orientation
         phase: phase
-        scale: scale * min(1, max(0, 2 - 3 / pi * abs(wrap(hue - 2 * pi/3, 2 * pi))))
+        scale: >
+          scale * min(1, max(0, 2 - 3 / pi * abs(wrap(hue - 2 * pi/3, 2 * pi)))) /
+          (1 + equal_sum * 3 / pi * abs(wrap(hue, 2 * pi/3)))
       Blue*:
         type: sine_grating
         frequency: frequency
         orientation: orientation
         phase: phase
-        scale: scale * min(1, max(0, 2 - 3 / pi * abs(wrap(hue - 4 * pi/3, 2 * pi))))
+        scale: >
+          scale * min(1, max(0, 2 - 3 / pi * abs(wrap(hue - 4 * pi/3, 2 * pi)))) /
+          (1 + equal_sum * 3 / pi * abs(wrap(hue, 2 * pi/3)))
     duration: duration
     maps: [hue]
     tuning: [hue]
