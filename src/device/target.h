@@ -73,6 +73,6 @@ typedef struct PwTarget {
 } PwTarget;
 
 /* NULL in a build without offloading. */
-PW_API const PwTarget *pw_openmp_target(void);
+const PwTarget *pw_openmp_target(void);
 
 #endif
