@@ -36,12 +36,13 @@ Test(input, other_spellings_are_the_same_model) {
     }
 }
 
-/* Builds it in the working folder, as few machines have it installed. */
+/* Builds it in the working folder, as few machines have it installed. The C library would
+ * take a name such as "german" for an alias. */
 static bool use_german_locale(void) {
     g_autofree char *here = g_get_current_dir();
-    return g_spawn_command_line_sync("localedef -i de_DE -f ISO-8859-1 ./german", NULL, NULL, NULL,
+    return g_spawn_command_line_sync("localedef -i de_DE -f ISO-8859-1 ./commas", NULL, NULL, NULL,
                                      NULL) &&
-           g_setenv("LOCPATH", here, TRUE) && setlocale(LC_NUMERIC, "german");
+           g_setenv("LOCPATH", here, TRUE) && setlocale(LC_NUMERIC, "commas");
 }
 
 Test(input, a_decimal_comma_locale_changes_nothing, .init = enter_scratch, .fini = leave_scratch) {
