@@ -54,12 +54,14 @@ all-local:
 	    $(error The tests need these packages, and then configure again: $(strip $(TESTS_LACK))))
 
 # `make tidy` runs clang-tidy on every C file, whether or not this configuration builds it.
+# The analyser takes this many steps in each function; its own default, 225000, is 4 times as slow.
 CLANG_TIDY = clang-tidy-14
+TIDY_STEPS = 15000
 tidy:
 	@$(MAKE) -k $(addprefix tidy/,$(shell cd $(srcdir) && find src tests bench examples -name '*.c'))
 tidy/%:
 	@$(CLANG_TIDY) --quiet $(srcdir)/$* -- $(DEFS) -I. $(AM_CPPFLAGS) $(AM_CFLAGS) \
-	    -fno-caret-diagnostics
+	    -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=$(TIDY_STEPS)
 .PHONY: tidy
 
 # libtool leaves out the run path for /usr/local/lib, so the loader's cache must know the library.

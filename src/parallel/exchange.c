@@ -109,9 +109,10 @@ void pw_exchange_free(PwExchange *exchange) {
     g_free(exchange);
 }
 
-/* Returns the end of the pairs, or NULL if they would pass `limit`. */
-static uint32_t *pack_pairs(const PwRegion *cells, const PwActivity *matrix, uint32_t *to,
-                            const uint32_t *limit) {
+/* Returns how many pairs there are, or DENSE if they would pass `limit`. */
+static uint32_t pack_pairs(const PwRegion *cells, const PwActivity *matrix, uint32_t *to,
+                           const uint32_t *limit) {
+    const uint32_t *start = to;
     for (int i = 0; i < cells->count; i++) {
         PwRect rect = cells->rects[i];
         int offset = rect.col - matrix->window.col;
@@ -120,23 +121,23 @@ static uint32_t *pack_pairs(const PwRegion *cells, const PwActivity *matrix, uin
             uint32_t first = pw_activity_place(words, offset),
                      end = pw_activity_place(words, offset + rect.cols);
             if (2 * (ptrdiff_t)(end - first) > limit - to)
-                return NULL;
+                return DENSE;
             for (uint32_t k = first; k < end; k++, to += 2) {
                 to[0] = (uint32_t)row << 16 | (uint32_t)matrix->cols[k];
                 memcpy(to + 1, matrix->values + k, sizeof *to);
             }
         }
     }
-    return to;
+    return (uint32_t)(to - start) / 2;
 }
 
 static uint32_t *pack(const PwRegion *cells, const PwActivity *matrix, uint32_t *to) {
     uint32_t *values = to + 1, *limit = values + pw_region_cells(cells);
-    uint32_t *end = pack_pairs(cells, matrix, values, limit);
-    *to = end ? (uint32_t)(end - values) / 2 : DENSE;
-    if (!end)
-        pw_region_write(cells, values, matrix->window, matrix->dense, sizeof(float));
-    return end ? end : limit;
+    uint32_t pairs = *to = pack_pairs(cells, matrix, values, limit);
+    if (pairs != DENSE)
+        return values + 2 * (size_t)pairs;
+    pw_region_write(cells, values, matrix->window, matrix->dense, sizeof(float));
+    return limit;
 }
 
 /* The cells are 0 beforehand. */

@@ -29,7 +29,7 @@ static int first_rank(int band, int bands, int ranks) {
 
 /* The point `share` / `shares` along, on a tile's edge if the pieces are large enough for that. */
 static int cut(int length, int share, int shares, int pieces) {
-    int grain = length / pieces >= 4 * PW_TILE_SIDE ? PW_TILE_SIDE : 1;
+    int grain = length >= (int64_t)pieces * 4 * PW_TILE_SIDE ? PW_TILE_SIDE : 1;
     if (share == shares)
         return length;
     return (int)lround((double)length * share / shares / grain) * grain;

@@ -34,6 +34,7 @@ bool pw_field_visit(const PwField *field, uint32_t first, uint32_t end, PwTileVi
             if (failure && (!earliest || reached < earliest_tile)) {
                 g_clear_error(&earliest);
                 earliest = g_steal_pointer(&failure);
+                // NOLINTNEXTLINE(clang-analyzer-deadcode.DeadStores): other threads read it
                 earliest_tile = reached;
             }
         }

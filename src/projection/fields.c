@@ -44,7 +44,7 @@ bool pw_fields_are_aligned(const PwFields *fields) {
 
 PwFootprint pw_footprint_new(const PwFields *fields) {
     const int half = fields->half, far = 1 << 28;
-    int *reach = g_new(int, 2 * (size_t)half + 1);
+    int *reach = g_new0(int, 2 * (size_t)half + 1);
     for (int i = -half; i <= half; i++)
         reach[i + half] = fields->shape == PW_SHAPE_DISK
                               ? (int)sqrt((half + 0.5) * (half + 0.5) - (double)i * i)

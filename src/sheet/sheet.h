@@ -75,7 +75,7 @@ bool pw_sheet_set_mask(PwSheet *sheet, const PwStencil *stencil, GError **error)
 
 /* ---- activate.c ---- */
 
-void pw_sheet_adapt(PwSheet *sheet, int stage);
+void pw_sheet_adapt(PwSheet *sheet, int index);
 
 /* Marks the units whose output a further negative term could change. The terms must be one group
  * that adds, and the first stage must have `sensitive`. Rounding never reverses an order, so the

@@ -142,7 +142,7 @@ static size_t field_cells(const Life *life) {
 
 /* In pieces that cut through tiles. */
 static float *stored_weights(const Life *life, const PwProjection *projection) {
-    float *weights = g_new(float, life->count *field_cells(life)), *next = weights;
+    float *weights = g_new0(float, life->count *field_cells(life)), *next = weights;
     for (int i = 0; i < life->units.count; i++) {
         PwRect block = life->units.rects[i];
         for (int row = 0; row < block.rows; row += 3) {
@@ -289,7 +289,7 @@ static void tell_oracle(Life *life, const float *weights) {
 
 static void overwrite(Life *life) {
     size_t cells = field_cells(life);
-    g_autofree float *weights = g_new(float, life->count *cells);
+    g_autofree float *weights = g_new0(float, life->count *cells);
     fill(life, weights, life->count * cells, 0.9, -0.2);
     if (life->plan->shared) {
         for (size_t unit = 1; unit < life->count; unit++)
