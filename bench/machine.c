@@ -15,6 +15,7 @@
 
 enum { AHEAD = 48, LINE_BYTES = PW_LANES * sizeof(float) };
 static const double LEAST_SECONDS = 0.3;
+static volatile uint32_t sink; /* keeps the compiler from dropping the reads */
 
 PW_WIDE static uint32_t read_lines(const uint32_t *memory, const uint32_t *lines, size_t count) {
     uint32_t sums[PW_LANES] = {0}, sum = 0;
@@ -43,10 +44,9 @@ static double bandwidth(size_t bytes, bool scattered) {
     if (!pages.start)
         return NAN;
     memset(pages.start, 1, pages.bytes);
-    volatile uint32_t sum = 0;
     double start = pw_clock();
     for (; pw_clock() - start < LEAST_SECONDS; passes++)
-        sum += read_lines(pages.start, lines, count);
+        sink = read_lines(pages.start, lines, count);
     double seconds = pw_clock() - start;
     pw_pages_free(pages);
     return (double)(passes * bytes) / seconds / 1e9;

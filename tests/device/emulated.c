@@ -53,7 +53,7 @@ PwTarget emulated_target(void) {
 
 PwHome open_devices(const PwTarget *target, const char *list, PwSpans *spans) {
     g_autoptr(GArray) numbers = NULL;
-    PwDevices *devices;
+    PwDevices *devices = NULL;
     assert_ok((numbers = pw_devices_choose(target, list, 0, 1, &error)) &&
               (devices = pw_devices_new(target, numbers, spans, &error)));
     PwHome host = pw_host_home(&pw_kernel_reference, 2);
