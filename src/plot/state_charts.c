@@ -64,7 +64,7 @@ static bool read_shown_field(const PwChart *chart, int row, int col, Field *fiel
         return false;
     if (chart->partner && (other.rows != field->rows || other.cols != field->cols))
         return pw_bad_input(error, "the fields of %s differ in size", chart->detail);
-    for (size_t i = 0; i < (size_t)other.rows * (size_t)other.cols; i++)
+    for (size_t i = 0; other.weights && i < (size_t)other.rows * (size_t)other.cols; i++)
         field->weights[i] -= other.weights[i];
     return true;
 }
