@@ -39,8 +39,10 @@ static bool read_field(const PwChart *chart, const PwProjectionSpec *projection,
     PwDims count, start = {4, {(size_t)row, (size_t)col}};
     if (!pw_store_dims(state, weights, &count, error))
         return false;
-    if (count.axes != (projection->shared ? 2 : 4) || pw_dims_count(count) == 0)
-        return pw_bad_input(error, "%s: %s has the wrong shape", pw_store_path(state), weights);
+    if (count.axes != (projection->shared ? 2 : 4) || pw_dims_count(count) == 0) {
+        pw_bad_input(error, "%s: %s has the wrong shape", pw_store_path(state), weights);
+        return false;
+    }
     if (projection->shared)
         start = (PwDims){2, {0}};
     else
@@ -64,7 +66,7 @@ static bool read_shown_field(const PwChart *chart, int row, int col, Field *fiel
         return false;
     if (chart->partner && (other.rows != field->rows || other.cols != field->cols))
         return pw_bad_input(error, "the fields of %s differ in size", chart->detail);
-    for (size_t i = 0; other.weights && i < (size_t)other.rows * (size_t)other.cols; i++)
+    for (size_t i = 0; i < (size_t)other.rows * (size_t)other.cols; i++)
         field->weights[i] -= other.weights[i];
     return true;
 }
