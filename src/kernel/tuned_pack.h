@@ -3,7 +3,7 @@
 #define PW_KERNEL_TUNED_PACK_H
 
 /* Packed lines between one's prefetch and its use. */
-enum { PACKED_AHEAD = 32 };
+enum { PACKED_AHEAD = 128 };
 
 /* What is left of one thread's part of a pack. */
 typedef struct {
