@@ -186,9 +186,9 @@ void pw_pending_or(PwPending *pending, uint32_t *flags) {
                        next_request(pending));
 }
 
+/* Not MPI_Waitall: gcc takes MPICH's MPI_STATUSES_IGNORE for an empty array, and warns. */
 void pw_pending_wait(PwPending *pending) {
-    if (pending->requests->len)
-        MPI_Waitall((int)pending->requests->len, &g_array_index(pending->requests, MPI_Request, 0),
-                    MPI_STATUSES_IGNORE);
+    for (guint i = 0; i < pending->requests->len; i++)
+        MPI_Wait(&g_array_index(pending->requests, MPI_Request, i), MPI_STATUS_IGNORE);
     g_array_set_size(pending->requests, 0);
 }

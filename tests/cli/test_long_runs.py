@@ -102,7 +102,8 @@ def checkpoint(pinwheel):
 
 def test_a_file_size_limit_leaves_the_checkpoint_whole(pinwheel, checkpoint):
     words = ["run", "a.h5", "--for", 1, "-o", "a.h5"]
-    for limit in (0, 50000, checkpoint // 2, checkpoint - 1):
+    # LLVM's OpenMP runtime makes a file of 1,024 bytes before main() starts.
+    for limit in (1024, 50000, checkpoint // 2, checkpoint - 1):
 
         def cap(limit=limit):
             resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
