@@ -23,18 +23,28 @@ set -u
 readonly MAX_RESTARTS=50
 threads=${SLURM_CPUS_PER_TASK:-1}
 
+# Open MPI's mpirun passes SIGUSR2 on to every rank. MPICH's (Hydra) dies of it, but passes on
+# SIGTERM and waits.
+binding=(--map-by "slot:PE=$threads") stop=USR2
+if [[ $(mpirun --version) == HYDRA* ]]; then
+    binding=(-bind-to "core:$threads") stop=TERM
+fi
+
 # The shell runs a trap only between commands or inside `wait`, so mpirun goes in the background.
-# Open MPI's mpirun passes SIGUSR2 on to every rank.
-mpirun -n "$SLURM_NTASKS" --map-by "slot:PE=$threads" \
-    pinwheel run "$@" --threads "$threads" --resume &
+mpirun -n "$SLURM_NTASKS" "${binding[@]}" pinwheel run "$@" --threads "$threads" --resume &
 launcher=$!
 warned=false
-trap 'warned=true; kill -USR2 "$launcher"' USR2
+trap 'warned=true; kill -s "$stop" "$launcher"' USR2
 
 # A trap cuts `wait` short. Bash remembers the child's status for the last call.
 while kill -0 "$launcher" 2>/dev/null; do wait "$launcher"; done
 wait "$launcher"
 status=$?
+# Having passed on a signal, Hydra may report 0 whatever the ranks did. If the run had just
+# finished, the next job finds nothing left to do.
+if $warned && [[ $stop == TERM ]] && ((status == 0)); then
+    status=75
+fi
 
 # 75 is "stopped early, with a checkpoint". Without the warning, somebody stopped it on purpose.
 if ((status == 75)) && $warned; then

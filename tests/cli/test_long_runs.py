@@ -1,5 +1,6 @@
 """Signals, kills, full disks and the Slurm example."""
 
+import contextlib
 import os
 import random
 import resource
@@ -26,9 +27,11 @@ def catches(pid, number):
     return int(status.split("SigCgt:")[1].split()[0], 16) >> (number - 1) & 1
 
 
-def children(pid):
+def ranks_under(pid):
+    """The leaves of a process tree. MPICH has a proxy between its launcher and the ranks."""
     lists = Path(f"/proc/{pid}/task").glob("*/children")
-    return [int(child) for path in lists for child in path.read_text().split()]
+    children = [int(child) for path in lists for child in path.read_text().split()]
+    return [rank for child in children for rank in ranks_under(child)] or [pid]
 
 
 @pytest.mark.parametrize("number", [signal.SIGUSR2, signal.SIGTERM, signal.SIGINT])
@@ -47,8 +50,7 @@ def test_signals_save_and_then_stop(pinwheel, background, number):
 def test_a_signal_to_one_rank_stops_them_all(pinwheel, background):
     process = background(*ENDLESS, "--checkpoint-every", 50, ranks=3)
     wait_for(Path("a.h5").exists, process)
-    ranks = children(process.pid)
-    os.kill((ranks if len(ranks) == 3 else children(ranks[0]))[-1], signal.SIGUSR2)
+    os.kill(ranks_under(process.pid)[2], signal.SIGUSR2)
     assert process.wait(TIMEOUT) == 75
     assert_on_course(pinwheel, "a.h5")
 
@@ -72,8 +74,9 @@ def test_a_kill_at_any_moment_loses_nothing(pinwheel, background):
             process,
         )
         time.sleep(moments.uniform(0, 0.1))
-        for pid in children(process.pid) or [process.pid]:
-            os.kill(pid, signal.SIGKILL)
+        for pid in ranks_under(process.pid):
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
         assert process.wait(TIMEOUT) not in (0, 75)
         leftovers = list(Path().glob("a.h5.partial-??????"))
         while_saving += len(leftovers)
@@ -160,10 +163,12 @@ class Slurm:
     def __init__(self):
         Path("bin").mkdir()
         launcher = shlex.join(mpiexec(2))
-        for name, line in [
-            ("scontrol", 'echo "$@" >>scontrol.log'),
-            ("mpirun", f'test "$1 $2 $3" = "-n 2 --map-by" && shift 4 && exec {launcher} "$@"'),
-        ]:
+        mpirun = f"""case "$1 $2 $3" in
+            --version*) exec {launcher} --version ;;
+            "-n 2 --map-by" | "-n 2 -bind-to") shift 4 && exec {launcher} "$@" ;;
+            *) exit 1 ;;
+        esac"""
+        for name, line in [("scontrol", 'echo "$@" >>scontrol.log'), ("mpirun", mpirun)]:
             Path("bin", name).write_text(f"#!/bin/sh\n{line}\n")
             Path("bin", name).chmod(0o755)
         Path("scontrol.log").touch()
