@@ -10,7 +10,8 @@ libinternal_la_SOURCES += \
 	%D%/registry.c \
 	%D%/registry.h \
 	%D%/spans.c \
-	%D%/spans.h
+	%D%/spans.h \
+	%D%/threads.h
 pkginclude_HEADERS += include/pinwheel/base.h include/pinwheel/component.h
 
 check_PROGRAMS += tests/core/core

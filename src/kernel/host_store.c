@@ -1,8 +1,9 @@
 /* Weights in this process's memory, worked on by OpenMP threads. */
 #include "kernel/store.h"
 
+#include "core/threads.h"
+
 #include <cblas.h>
-#include <omp.h>
 
 enum { LINE_BYTES = PW_LANES * sizeof(float) };
 /* With fewer lines than this to go through, waking threads costs more than they save. */
@@ -21,14 +22,20 @@ typedef struct {
     gint responses; /* since the weights changed */
 } HostStore;
 
-static PwWorker worker_here(const HostStore *store, uint64_t *lines_read) {
-    size_t thread = (size_t)omp_get_thread_num(), start = thread * pw_list_room(store->base.layout);
-    return (PwWorker){(uint32_t)thread,
-                      (uint32_t)omp_get_num_threads(),
-                      store->listed_lines + start,
-                      store->listed_values + start,
-                      lines_read,
-                      NULL};
+/* What every thread is given. */
+typedef struct {
+    const HostStore *store;
+    const void *job;
+    PwPack *pack;
+} Task;
+
+static PwWorker worker_for(const Task *task, uint32_t thread, uint32_t threads,
+                           uint64_t *lines_read) {
+    const HostStore *store = task->store;
+    size_t start = thread * pw_list_room(store->base.layout);
+    return (PwWorker){
+        thread,     threads,   store->listed_lines + start, store->listed_values + start,
+        lines_read, task->pack};
 }
 
 static float *lines_of(const HostStore *store, const PwTile *tile) {
@@ -58,25 +65,31 @@ static void multiply_tile(const HostStore *store, const PwTile *tile, const PwRe
     pw_job_emit(job, tile->place, sums, PW_TILE_SIDE);
 }
 
-static void respond_share(const HostStore *store, const PwRespondJob *job, const PwWorker *worker) {
+static uint64_t respond_share(const void *data, uint32_t thread, uint32_t threads) {
+    const Task *task = data;
+    const HostStore *store = task->store;
+    const PwRespondJob *job = task->job;
     const PwLayout *layout = store->base.layout;
     const PwKernel *kernel = &store->home->kernel;
+    uint64_t lines_read = 0;
+    const PwWorker worker = worker_for(task, thread, threads, &lines_read);
     bool library =
         kernel->blas && store->all_lines == layout->n_tiles * pw_rect_cells(job->source->window);
     if (job->distance || library) {
-        for (uint32_t k = 0, share = pw_worker_share(worker, layout->n_tiles); k < share; k++) {
-            uint32_t i = pw_worker_item(worker, k);
+        for (uint32_t k = 0, share = pw_worker_share(&worker, layout->n_tiles); k < share; k++) {
+            uint32_t i = pw_worker_item(&worker, k);
             const PwTile *tile = &layout->tiles[i];
             if (!pw_job_takes(job, tile->place, PW_TILE_SIDE))
                 continue;
             (job->distance ? measure_tile : multiply_tile)(store, tile, job);
-            *worker->lines_read += tile->outline->lines;
+            lines_read += tile->outline->lines;
         }
     } else if (store->spread.weights) {
-        kernel->convolve(layout, &store->spread, job, worker);
+        kernel->convolve(layout, &store->spread, job, &worker);
     } else {
-        kernel->dot(layout, store->weights.start, job, worker);
+        kernel->dot(layout, store->weights.start, job, &worker);
     }
+    return lines_read;
 }
 
 static PwPack *plan_pack(HostStore *store, const PwRespondJob *job) {
@@ -96,39 +109,38 @@ static PwPack *plan_pack(HostStore *store, const PwRespondJob *job) {
 
 static void start_respond(PwStore *base, const PwRespondJob *job) {
     HostStore *store = (HostStore *)base;
-    PwPack *pack = plan_pack(store, job);
+    const Task task = {store, job, plan_pack(store, job)};
+    base->lines_read +=
+        pw_share_out(threads_for(store, job->source, job->distance), respond_share, &task);
+}
+
+static uint64_t learn_share(const void *data, uint32_t thread, uint32_t threads) {
+    const Task *task = data;
+    const HostStore *store = task->store;
+    const PwLearnJob *job = task->job;
+    const PwLayout *layout = store->base.layout;
+    const PwKernel *kernel = &store->home->kernel;
     uint64_t lines_read = 0;
-#pragma omp parallel num_threads(threads_for(store, job->source, job->distance)) reduction(+ : lines_read)
-    {
-        PwWorker worker = worker_here(store, &lines_read);
-        worker.pack = pack;
-        respond_share(store, job, &worker);
+    const PwWorker worker = worker_for(task, thread, threads, &lines_read);
+    for (uint32_t k = 0, share = pw_worker_share(&worker, layout->n_tiles); k < share; k++) {
+        uint32_t i = pw_worker_item(&worker, k);
+        const PwTile *tile = &layout->tiles[i];
+        PwUpdate *update = &job->updates[i];
+        if (update->added)
+            kernel->add(tile, lines_of(store, tile), job->source, update, &worker);
+        if (update->rewritten) {
+            kernel->rewrite(tile, lines_of(store, tile), job->source, job->squares, update);
+            lines_read += tile->outline->lines;
+        }
     }
-    base->lines_read += lines_read;
+    return lines_read;
 }
 
 static void start_learn(PwStore *base, const PwLearnJob *job) {
     HostStore *store = (HostStore *)base;
     store->responses = 0;
-    const PwKernel *kernel = &store->home->kernel;
-    const PwLayout *layout = base->layout;
-    uint64_t lines_read = 0;
-#pragma omp parallel num_threads(threads_for(store, job->source, true)) reduction(+ : lines_read)
-    {
-        PwWorker worker = worker_here(store, &lines_read);
-        for (uint32_t k = 0, share = pw_worker_share(&worker, layout->n_tiles); k < share; k++) {
-            uint32_t i = pw_worker_item(&worker, k);
-            const PwTile *tile = &layout->tiles[i];
-            PwUpdate *update = &job->updates[i];
-            if (update->added)
-                kernel->add(tile, lines_of(store, tile), job->source, update, &worker);
-            if (update->rewritten) {
-                kernel->rewrite(tile, lines_of(store, tile), job->source, job->squares, update);
-                lines_read += tile->outline->lines;
-            }
-        }
-    }
-    base->lines_read += lines_read;
+    const Task task = {store, job, NULL};
+    base->lines_read += pw_share_out(threads_for(store, job->source, true), learn_share, &task);
 }
 
 /* Starting a job did all of it. */

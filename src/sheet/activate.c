@@ -1,6 +1,8 @@
 /* A sheet's turn. Units go through all of it a run at a time, while they are in the L1 cache. */
 #include "sheet/sheet.h"
 
+#include "core/threads.h"
+
 #include <float.h>
 #include <string.h>
 
@@ -8,6 +10,11 @@ enum { RUN = 1024 };
 
 static int threads_for(const PwSheet *sheet) {
     return sheet->count >= (size_t)4 * RUN ? sheet->threads : 1;
+}
+
+/* The first unit of a thread's share, which is whole runs. */
+static size_t share_start(const PwSheet *sheet, uint32_t thread, uint32_t threads) {
+    return (sheet->count + RUN - 1) / RUN * thread / threads * RUN;
 }
 
 /* Sums the group that starts at terms[first] into y, and returns the start of the next. */
@@ -93,16 +100,30 @@ void pw_sheet_adapt(PwSheet *sheet, int index) {
     }
 }
 
-void pw_sheet_find_sensitive(const PwSheet *sheet, const PwTerm *terms, int n_terms,
-                             uint8_t *wanted) {
-#pragma omp parallel for num_threads(threads_for(sheet)) schedule(static)
-    for (size_t first = 0; first < sheet->count; first += RUN) {
+typedef struct {
+    const PwSheet *sheet;
+    const PwTerm *terms;
+    int n_terms;
+    uint8_t *wanted;
+} Search;
+
+static uint64_t search_share(const void *data, uint32_t thread, uint32_t threads) {
+    const Search *search = data;
+    const PwSheet *sheet = search->sheet;
+    const size_t end = share_start(sheet, thread + 1, threads);
+    for (size_t first = share_start(sheet, thread, threads); first < end; first += RUN) {
         float bound[RUN];
         PwUnitRun run =
             pw_sheet_run(sheet, &sheet->stages[0], first, MIN(RUN, sheet->count - first));
-        combine(terms, n_terms, first, run.count, bound);
-        sheet->stages[0].type->sensitive(&run, bound, wanted + first);
+        combine(search->terms, search->n_terms, first, run.count, bound);
+        sheet->stages[0].type->sensitive(&run, bound, search->wanted + first);
     }
+    return 0;
+}
+
+void pw_sheet_find_sensitive(const PwSheet *sheet, const PwTerm *terms, int n_terms,
+                             uint8_t *wanted) {
+    pw_share_out(threads_for(sheet), search_share, &(Search){sheet, terms, n_terms, wanted});
 }
 
 static int find_peak(const PwSheet *sheet) {
@@ -124,16 +145,20 @@ static int find_peak(const PwSheet *sheet) {
 
 /* The stages between two looks at the whole sheet. */
 typedef struct {
+    const PwSheet *sheet;
     const PwTerm *terms;
     int n_terms;
     bool opens, closes; /* the turn */
     int first, end, peak;
 } Pass;
 
-static int run_pass(PwSheet *sheet, Pass pass) {
+/* Returns 1 if a value is not finite. */
+static uint64_t pass_share(const void *data, uint32_t thread, uint32_t threads) {
+    const Pass pass = *(const Pass *)data;
+    const PwSheet *sheet = pass.sheet;
+    const size_t end = share_start(sheet, thread + 1, threads);
     int finite = 1;
-#pragma omp parallel for num_threads(threads_for(sheet)) schedule(static) reduction(& : finite)
-    for (size_t first = 0; first < sheet->count; first += RUN) {
+    for (size_t first = share_start(sheet, thread, threads); first < end; first += RUN) {
         size_t count = MIN(RUN, sheet->count - first);
         float *x = sheet->activity + first;
         if (pass.opens && pass.terms)
@@ -150,7 +175,12 @@ static int run_pass(PwSheet *sheet, Pass pass) {
         if (pass.closes)
             finite &= store_output(x, sheet->live ? sheet->live + first : NULL, count);
     }
-    return finite;
+    return !finite;
+}
+
+static int run_pass(const PwSheet *sheet, Pass pass) {
+    pass.sheet = sheet;
+    return pw_share_out(threads_for(sheet), pass_share, &pass) == 0;
 }
 
 bool pw_sheet_activate(PwSheet *sheet, const PwTerm *terms, int n_terms, int n_stages) {
