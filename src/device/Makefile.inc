@@ -29,6 +29,6 @@ tests_device_device_LDADD = $(TEST_LIBS)
 AM_TESTS_ENVIRONMENT += export PINWHEEL_OFFLOAD='$(enable_offload)';
 EXTRA_DIST += bench/devices.py
 
-# The tests that use the build's own devices.
+# The tests that use the build's own devices. The longest starts first.
 DEVICE_SUITES = tests/device/device tests/projection/projection
-DEVICE_TESTS = $(DEVICE_SUITES) tests/cli/test_devices.py
+DEVICE_TESTS = tests/cli/test_devices.py $(DEVICE_SUITES)
