@@ -24,18 +24,26 @@ typedef struct {
 
 /* What every thread is given. */
 typedef struct {
+    void (*work)(const HostStore *store, const void *job, const PwWorker *worker);
     const HostStore *store;
     const void *job;
     PwPack *pack;
 } Task;
 
-static PwWorker worker_for(const Task *task, uint32_t thread, uint32_t threads,
-                           uint64_t *lines_read) {
+/* Returns the lines read. */
+static uint64_t run_task(const void *data, uint32_t thread, uint32_t threads) {
+    const Task *task = data;
     const HostStore *store = task->store;
-    size_t start = thread * pw_list_room(store->base.layout);
-    return (PwWorker){
-        thread,     threads,   store->listed_lines + start, store->listed_values + start,
-        lines_read, task->pack};
+    const size_t start = thread * pw_list_room(store->base.layout);
+    uint64_t lines_read = 0;
+    const PwWorker worker = {.thread = thread,
+                             .threads = threads,
+                             .lines = store->listed_lines + start,
+                             .values = store->listed_values + start,
+                             .lines_read = &lines_read,
+                             .pack = task->pack};
+    task->work(store, task->job, &worker);
+    return lines_read;
 }
 
 static float *lines_of(const HostStore *store, const PwTile *tile) {
@@ -65,31 +73,26 @@ static void multiply_tile(const HostStore *store, const PwTile *tile, const PwRe
     pw_job_emit(job, tile->place, sums, PW_TILE_SIDE);
 }
 
-static uint64_t respond_share(const void *data, uint32_t thread, uint32_t threads) {
-    const Task *task = data;
-    const HostStore *store = task->store;
-    const PwRespondJob *job = task->job;
+static void respond_share(const HostStore *store, const void *data, const PwWorker *worker) {
+    const PwRespondJob *job = data;
     const PwLayout *layout = store->base.layout;
     const PwKernel *kernel = &store->home->kernel;
-    uint64_t lines_read = 0;
-    const PwWorker worker = worker_for(task, thread, threads, &lines_read);
     bool library =
         kernel->blas && store->all_lines == layout->n_tiles * pw_rect_cells(job->source->window);
     if (job->distance || library) {
-        for (uint32_t k = 0, share = pw_worker_share(&worker, layout->n_tiles); k < share; k++) {
-            uint32_t i = pw_worker_item(&worker, k);
+        for (uint32_t k = 0, share = pw_worker_share(worker, layout->n_tiles); k < share; k++) {
+            uint32_t i = pw_worker_item(worker, k);
             const PwTile *tile = &layout->tiles[i];
             if (!pw_job_takes(job, tile->place, PW_TILE_SIDE))
                 continue;
             (job->distance ? measure_tile : multiply_tile)(store, tile, job);
-            lines_read += tile->outline->lines;
+            *worker->lines_read += tile->outline->lines;
         }
     } else if (store->spread.weights) {
-        kernel->convolve(layout, &store->spread, job, &worker);
+        kernel->convolve(layout, &store->spread, job, worker);
     } else {
-        kernel->dot(layout, store->weights.start, job, &worker);
+        kernel->dot(layout, store->weights.start, job, worker);
     }
-    return lines_read;
 }
 
 static PwPack *plan_pack(HostStore *store, const PwRespondJob *job) {
@@ -109,38 +112,33 @@ static PwPack *plan_pack(HostStore *store, const PwRespondJob *job) {
 
 static void start_respond(PwStore *base, const PwRespondJob *job) {
     HostStore *store = (HostStore *)base;
-    const Task task = {store, job, plan_pack(store, job)};
+    const Task task = {respond_share, store, job, plan_pack(store, job)};
     base->lines_read +=
-        pw_share_out(threads_for(store, job->source, job->distance), respond_share, &task);
+        pw_share_out(threads_for(store, job->source, job->distance), run_task, &task);
 }
 
-static uint64_t learn_share(const void *data, uint32_t thread, uint32_t threads) {
-    const Task *task = data;
-    const HostStore *store = task->store;
-    const PwLearnJob *job = task->job;
+static void learn_share(const HostStore *store, const void *data, const PwWorker *worker) {
+    const PwLearnJob *job = data;
     const PwLayout *layout = store->base.layout;
     const PwKernel *kernel = &store->home->kernel;
-    uint64_t lines_read = 0;
-    const PwWorker worker = worker_for(task, thread, threads, &lines_read);
-    for (uint32_t k = 0, share = pw_worker_share(&worker, layout->n_tiles); k < share; k++) {
-        uint32_t i = pw_worker_item(&worker, k);
+    for (uint32_t k = 0, share = pw_worker_share(worker, layout->n_tiles); k < share; k++) {
+        uint32_t i = pw_worker_item(worker, k);
         const PwTile *tile = &layout->tiles[i];
         PwUpdate *update = &job->updates[i];
         if (update->added)
-            kernel->add(tile, lines_of(store, tile), job->source, update, &worker);
+            kernel->add(tile, lines_of(store, tile), job->source, update, worker);
         if (update->rewritten) {
             kernel->rewrite(tile, lines_of(store, tile), job->source, job->squares, update);
-            lines_read += tile->outline->lines;
+            *worker->lines_read += tile->outline->lines;
         }
     }
-    return lines_read;
 }
 
 static void start_learn(PwStore *base, const PwLearnJob *job) {
     HostStore *store = (HostStore *)base;
     store->responses = 0;
-    const Task task = {store, job, NULL};
-    base->lines_read += pw_share_out(threads_for(store, job->source, true), learn_share, &task);
+    const Task task = {learn_share, store, job, NULL};
+    base->lines_read += pw_share_out(threads_for(store, job->source, true), run_task, &task);
 }
 
 /* Starting a job did all of it. */

@@ -8,13 +8,26 @@
 
 enum { RUN = 1024 };
 
-static int threads_for(const PwSheet *sheet) {
-    return sheet->count >= (size_t)4 * RUN ? sheet->threads : 1;
+typedef struct {
+    const PwSheet *sheet;
+    bool (*visit)(const PwSheet *sheet, const void *data, size_t first, size_t count);
+    const void *data;
+} Sweep;
+
+static uint64_t sweep_share(const void *data, uint32_t thread, uint32_t threads) {
+    const Sweep *sweep = data;
+    const size_t units = sweep->sheet->count, runs = (units + RUN - 1) / RUN;
+    const size_t end = runs * (thread + 1) / threads * RUN;
+    uint64_t failures = 0;
+    for (size_t first = runs * thread / threads * RUN; first < end; first += RUN)
+        failures += !sweep->visit(sweep->sheet, sweep->data, first, MIN(RUN, units - first));
+    return failures;
 }
 
-/* The first unit of a thread's share, which is whole runs. */
-static size_t share_start(const PwSheet *sheet, uint32_t thread, uint32_t threads) {
-    return (sheet->count + RUN - 1) / RUN * thread / threads * RUN;
+/* Visits every run, on the sheet's threads, and returns whether all the visits gave true. */
+static bool sweep_runs(Sweep sweep) {
+    int threads = sweep.sheet->count >= (size_t)4 * RUN ? sweep.sheet->threads : 1;
+    return pw_share_out(threads, sweep_share, &sweep) == 0;
 }
 
 /* Sums the group that starts at terms[first] into y, and returns the start of the next. */
@@ -86,44 +99,39 @@ PW_WIDE static int store_output(float *restrict x, const uint8_t *restrict live,
     return finite & 1;
 }
 
-void pw_sheet_adapt(PwSheet *sheet, int index) {
-    const PwStage *stage = &sheet->stages[index];
-#pragma omp parallel for num_threads(threads_for(sheet)) schedule(static)
-    for (size_t first = 0; first < sheet->count; first += RUN) {
-        size_t end = MIN(first + RUN, sheet->count);
-        for (size_t unit = first, stop; unit < end; unit = stop + 1) {
-            const uint8_t *masked = sheet->live ? memchr(sheet->live + unit, 0, end - unit) : NULL;
-            stop = masked ? (size_t)(masked - sheet->live) : end;
-            PwUnitRun run = pw_sheet_run(sheet, stage, unit, stop - unit);
-            stage->type->adapt(&run);
-        }
+static bool adapt_run(const PwSheet *sheet, const void *data, size_t first, size_t count) {
+    const PwStage *stage = data;
+    for (size_t unit = first, end = first + count, stop; unit < end; unit = stop + 1) {
+        const uint8_t *masked = sheet->live ? memchr(sheet->live + unit, 0, end - unit) : NULL;
+        stop = masked ? (size_t)(masked - sheet->live) : end;
+        PwUnitRun run = pw_sheet_run(sheet, stage, unit, stop - unit);
+        stage->type->adapt(&run);
     }
+    return true;
+}
+
+void pw_sheet_adapt(PwSheet *sheet, int index) {
+    sweep_runs((Sweep){sheet, adapt_run, &sheet->stages[index]});
 }
 
 typedef struct {
-    const PwSheet *sheet;
     const PwTerm *terms;
     int n_terms;
     uint8_t *wanted;
 } Search;
 
-static uint64_t search_share(const void *data, uint32_t thread, uint32_t threads) {
+static bool search_run(const PwSheet *sheet, const void *data, size_t first, size_t count) {
     const Search *search = data;
-    const PwSheet *sheet = search->sheet;
-    const size_t end = share_start(sheet, thread + 1, threads);
-    for (size_t first = share_start(sheet, thread, threads); first < end; first += RUN) {
-        float bound[RUN];
-        PwUnitRun run =
-            pw_sheet_run(sheet, &sheet->stages[0], first, MIN(RUN, sheet->count - first));
-        combine(search->terms, search->n_terms, first, run.count, bound);
-        sheet->stages[0].type->sensitive(&run, bound, search->wanted + first);
-    }
-    return 0;
+    float bound[RUN];
+    PwUnitRun run = pw_sheet_run(sheet, &sheet->stages[0], first, count);
+    combine(search->terms, search->n_terms, first, count, bound);
+    sheet->stages[0].type->sensitive(&run, bound, search->wanted + first);
+    return true;
 }
 
 void pw_sheet_find_sensitive(const PwSheet *sheet, const PwTerm *terms, int n_terms,
                              uint8_t *wanted) {
-    pw_share_out(threads_for(sheet), search_share, &(Search){sheet, terms, n_terms, wanted});
+    sweep_runs((Sweep){sheet, search_run, &(Search){terms, n_terms, wanted}});
 }
 
 static int find_peak(const PwSheet *sheet) {
@@ -145,42 +153,31 @@ static int find_peak(const PwSheet *sheet) {
 
 /* The stages between two looks at the whole sheet. */
 typedef struct {
-    const PwSheet *sheet;
     const PwTerm *terms;
     int n_terms;
     bool opens, closes; /* the turn */
     int first, end, peak;
 } Pass;
 
-/* Returns 1 if a value is not finite. */
-static uint64_t pass_share(const void *data, uint32_t thread, uint32_t threads) {
+/* Returns whether every value is finite. */
+static bool pass_run(const PwSheet *sheet, const void *data, size_t first, size_t count) {
     const Pass pass = *(const Pass *)data;
-    const PwSheet *sheet = pass.sheet;
-    const size_t end = share_start(sheet, thread + 1, threads);
     int finite = 1;
-    for (size_t first = share_start(sheet, thread, threads); first < end; first += RUN) {
-        size_t count = MIN(RUN, sheet->count - first);
-        float *x = sheet->activity + first;
-        if (pass.opens && pass.terms)
-            combine(pass.terms, pass.n_terms, first, count, x);
-        /* A threshold would hide a NaN in its input. */
-        if (pass.opens)
-            finite &= all_finite(x, count);
-        for (int i = pass.first; i < pass.end; i++) {
-            PwUnitRun run = pw_sheet_run(sheet, &sheet->stages[i], first, count);
-            run.peak_row = pass.peak / sheet->frame.cols;
-            run.peak_col = pass.peak % sheet->frame.cols;
-            sheet->stages[i].type->apply(&run, x);
-        }
-        if (pass.closes)
-            finite &= store_output(x, sheet->live ? sheet->live + first : NULL, count);
+    float *x = sheet->activity + first;
+    if (pass.opens && pass.terms)
+        combine(pass.terms, pass.n_terms, first, count, x);
+    /* A threshold would hide a NaN in its input. */
+    if (pass.opens)
+        finite &= all_finite(x, count);
+    for (int i = pass.first; i < pass.end; i++) {
+        PwUnitRun run = pw_sheet_run(sheet, &sheet->stages[i], first, count);
+        run.peak_row = pass.peak / sheet->frame.cols;
+        run.peak_col = pass.peak % sheet->frame.cols;
+        sheet->stages[i].type->apply(&run, x);
     }
-    return !finite;
-}
-
-static int run_pass(const PwSheet *sheet, Pass pass) {
-    pass.sheet = sheet;
-    return pw_share_out(threads_for(sheet), pass_share, &pass) == 0;
+    if (pass.closes)
+        finite &= store_output(x, sheet->live ? sheet->live + first : NULL, count);
+    return finite;
 }
 
 bool pw_sheet_activate(PwSheet *sheet, const PwTerm *terms, int n_terms, int n_stages) {
@@ -188,11 +185,11 @@ bool pw_sheet_activate(PwSheet *sheet, const PwTerm *terms, int n_terms, int n_s
     int finite = 1;
     for (; pass.end < n_stages; pass.end++)
         if (sheet->stages[pass.end].type->need == PW_TRANSFER_PEAK) {
-            finite &= run_pass(sheet, pass);
+            finite &= sweep_runs((Sweep){sheet, pass_run, &pass});
             pass = (Pass){.first = pass.end, .end = pass.end, .peak = find_peak(sheet)};
         }
     pass.closes = true;
-    return run_pass(sheet, pass) & finite;
+    return sweep_runs((Sweep){sheet, pass_run, &pass}) & finite;
 }
 
 PW_WIDE static void mark_nonzero(const float *restrict x, size_t count, uint8_t *restrict marks) {
