@@ -40,6 +40,10 @@ static void add_projection(const PwBlueprint *blueprint, const PwShare *share, i
         weights.bytes + weights.pack_bytes + unit_bytes * pw_region_cells(&share->weights[index]) +
         2 * sizeof(float) * pw_region_cells(&share->units[blueprint->model->projections[index].to]);
     rank->memory_bytes += tally->distinct_lines * sizeof(uint16_t);
+    /* A convolution keeps a copy of its source. */
+    const PwRegion *source = &share->held[blueprint->model->projections[index].from];
+    if (weights.uniform)
+        rank->memory_bytes += sizeof(float) * pw_rect_cells(pw_region_bounds(source));
 }
 
 static uint64_t sheet_bytes(const PwBlueprint *blueprint, const PwShare *share, int index) {

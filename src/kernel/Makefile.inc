@@ -4,6 +4,8 @@ libinternal_la_SOURCES += \
 	%D%/avx2.c \
 	%D%/avx512.c \
 	%D%/avx512_lanes.h \
+	%D%/convolution.c \
+	%D%/convolution.h \
 	%D%/host_store.c \
 	%D%/job.h \
 	%D%/kernel.c \

@@ -20,7 +20,7 @@ typedef struct {
     bool indexed;       /* whether the rest describes `dense` */
     bool incomplete;    /* other ranks' cells are still on their way */
     int words;          /* for each row, with room for one cell past its end */
-    PwIndexWord *index; /* and one word to spare */
+    PwIndexWord *index; /* and the start of one more row */
     uint32_t count;
     int32_t *cols; /* of the cells that are not 0, in raster order, counted on the sheet */
     float *values;
@@ -68,6 +68,7 @@ pw_activity_index_with(PwActivity *activity, uint64_t (*nonzero)(const float *va
             }
         }
     }
+    *word = (PwIndexWord){0, count};
     int negative = 0;
     for (uint32_t i = 0; i < count; i++)
         negative |= values[i] < 0;

@@ -19,6 +19,7 @@ static bool available(void) {
 typedef struct {
     __m256 low, high;
 } Lanes;
+enum { CHAINS = 4 };
 
 static inline Lanes lanes_load(const float *from) {
     return (Lanes){_mm256_loadu_ps(from), _mm256_loadu_ps(from + 8)};
@@ -70,6 +71,27 @@ static inline uint16_t lanes_nonzero(Lanes a) {
     const __m256 zero = _mm256_setzero_ps();
     return (uint16_t)(_mm256_movemask_ps(_mm256_cmp_ps(a.low, zero, _CMP_NEQ_UQ)) |
                       _mm256_movemask_ps(_mm256_cmp_ps(a.high, zero, _CMP_NEQ_UQ)) << 8);
+}
+
+typedef struct {
+    __m256i low, high; /* the places, within each half, of its picked lanes */
+    size_t in_low;
+} Picker;
+
+static inline __m256i places_of(unsigned bits) {
+    uint64_t places = 0;
+    for (int place = 7; place >= 0; place--)
+        places = bits >> place & 1 ? places << 8 | (unsigned)place : places;
+    return _mm256_cvtepu8_epi32(_mm_cvtsi64_si128((long long)places));
+}
+
+static inline Picker lanes_picker(uint16_t bits) {
+    return (Picker){places_of(bits & 0xffu), places_of(bits >> 8u), pw_count_lanes(bits & 0xffu)};
+}
+
+static inline void store_picked(float *to, Picker picker, Lanes a) {
+    _mm256_storeu_ps(to, _mm256_permutevar8x32_ps(a.low, picker.low));
+    _mm256_storeu_ps(to + picker.in_low, _mm256_permutevar8x32_ps(a.high, picker.high));
 }
 
 static inline void copy_lines(uint32_t *to, const int32_t *cols, uint32_t base) {

@@ -3,6 +3,7 @@
 #define PW_KERNEL_AVX512_LANES_H
 
 typedef __m512 Lanes;
+enum { CHAINS = 8 };
 
 static inline Lanes lanes_load(const float *from) {
     return _mm512_loadu_ps(from);
@@ -43,6 +44,16 @@ static inline Lanes lanes_flush(Lanes a) {
 
 static inline uint16_t lanes_nonzero(Lanes a) {
     return _mm512_cmp_ps_mask(a, lanes_all(0), _CMP_NEQ_UQ);
+}
+
+typedef uint16_t Picker;
+
+static inline Picker lanes_picker(uint16_t bits) {
+    return bits;
+}
+
+static inline void store_picked(float *to, Picker picker, Lanes a) {
+    lanes_store(to, _mm512_mask_compress_ps(a, picker, a));
 }
 
 static inline void copy_lines(uint32_t *to, const int32_t *cols, uint32_t base) {

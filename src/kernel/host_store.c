@@ -13,10 +13,9 @@ typedef struct {
     PwStore base;
     const PwHome *home;
     PwPages weights;
-    size_t all_lines; /* counting those of a uniform layout for every tile */
-    PwSpread spread;
-    void *spread_memory;
-    uint32_t *listed_lines; /* for every thread */
+    size_t all_lines;           /* counting those of a uniform layout for every tile */
+    PwConvolution *convolution; /* or NULL */
+    uint32_t *listed_lines;     /* for every thread */
     float *listed_values;
     PwPack *pack;   /* made at the second response to the same weights */
     gint responses; /* since the weights changed */
@@ -73,13 +72,20 @@ static void multiply_tile(const HostStore *store, const PwTile *tile, const PwRe
     pw_job_emit(job, tile->place, sums, PW_TILE_SIDE);
 }
 
+static void convolve_share(const HostStore *store, const void *job, const PwWorker *worker) {
+    store->home->kernel.convolve(store->base.layout, store->convolution, job, worker);
+}
+
+static bool goes_to_library(const HostStore *store, const PwRespondJob *job) {
+    return store->home->kernel.blas &&
+           store->all_lines == store->base.layout->n_tiles * pw_rect_cells(job->source->window);
+}
+
 static void respond_share(const HostStore *store, const void *data, const PwWorker *worker) {
     const PwRespondJob *job = data;
     const PwLayout *layout = store->base.layout;
     const PwKernel *kernel = &store->home->kernel;
-    bool library =
-        kernel->blas && store->all_lines == layout->n_tiles * pw_rect_cells(job->source->window);
-    if (job->distance || library) {
+    if (job->distance || goes_to_library(store, job)) {
         for (uint32_t k = 0, share = pw_worker_share(worker, layout->n_tiles); k < share; k++) {
             uint32_t i = pw_worker_item(worker, k);
             const PwTile *tile = &layout->tiles[i];
@@ -88,8 +94,6 @@ static void respond_share(const HostStore *store, const void *data, const PwWork
             (job->distance ? measure_tile : multiply_tile)(store, tile, job);
             *worker->lines_read += tile->outline->lines;
         }
-    } else if (store->spread.weights) {
-        kernel->convolve(layout, &store->spread, job, worker);
     } else {
         kernel->dot(layout, store->weights.start, job, worker);
     }
@@ -112,7 +116,10 @@ static PwPack *plan_pack(HostStore *store, const PwRespondJob *job) {
 
 static void start_respond(PwStore *base, const PwRespondJob *job) {
     HostStore *store = (HostStore *)base;
-    const Task task = {respond_share, store, job, plan_pack(store, job)};
+    const bool convolves = store->convolution && !job->distance && !goes_to_library(store, job) &&
+                           pw_convolution_take(store->convolution, job->source);
+    const Task task = {convolves ? convolve_share : respond_share, store, job,
+                       plan_pack(store, job)};
     base->lines_read +=
         pw_share_out(threads_for(store, job->source, job->distance), run_task, &task);
 }
@@ -156,39 +163,21 @@ static void write_tile(PwStore *base, const PwTile *tile, const float *lines) {
     memcpy(lines_of((HostStore *)base, tile), lines, (size_t)tile->outline->lines * LINE_BYTES);
 }
 
-static void clear_spread(HostStore *store) {
-    g_clear_pointer(&store->spread_memory, g_free);
-    store->spread = (PwSpread){0};
-}
-
 static bool set_field(PwStore *base, const float *field, const PwFootprint *footprint,
                       GError **error) {
     HostStore *store = (HostStore *)base;
-    clear_spread(store);
+    g_clear_pointer(&store->convolution, pw_convolution_free);
     if (!base->layout->patches || !store->home->kernel.convolve)
         return true;
-    int half = footprint->half, side = 2 * half + 1, span = side + PW_PATCH_SIDE - 1;
-    size_t width = (size_t)span + PW_PATCH_SIDE - 1;
-    char *memory = pw_alloc((size_t)span * width * PW_PATCH_SIDE + PW_LANES, sizeof(float), error);
-    if (!memory)
-        return false;
-    store->spread_memory = memory;
-    PwSpread *spread = &store->spread;
-    *spread = (PwSpread){half, (float *)(memory + -(uintptr_t)memory % LINE_BYTES)};
-    for (size_t i = 0; i < (size_t)side; i++)
-        for (size_t j = 0; j < (size_t)side; j++)
-            for (size_t down = 0; down < PW_PATCH_SIDE; down++)
-                spread
-                    ->weights[((i + down) * width + (size_t)span - 1 - j) * PW_PATCH_SIDE + down] =
-                    field[i * (size_t)side + j];
-    return true;
+    store->convolution = pw_convolution_new(field, footprint, error);
+    return store->convolution != NULL;
 }
 
 static void free_store(PwStore *base) {
     HostStore *store = (HostStore *)base;
     pw_pages_free(store->weights);
     pw_pack_free(store->pack);
-    clear_spread(store);
+    pw_convolution_free(store->convolution);
     g_free(store->listed_lines);
     g_free(store->listed_values);
     pw_layout_unref(base->layout);

@@ -44,15 +44,37 @@ static inline bool pw_place_is_wanted(PwUnitPlace place, const uint8_t *wanted, 
     uint64_t any = 0;
     wanted += place.unit;
     for (int row = 0; row < place.rows; row++, wanted += place.stride) {
-        uint64_t marks = 0;
+        uint64_t marks[2] = {0};
         if (place.cols == side)
-            memcpy(&marks, wanted, (size_t)side);
+            memcpy(marks, wanted, (size_t)side);
         else
             for (int col = 0; col < place.cols; col++)
-                marks |= wanted[col];
-        any |= marks;
+                marks[0] |= wanted[col];
+        any |= marks[0] | marks[1];
     }
     return any != 0;
+}
+
+/* A bit for each of a tile's units that is marked. Without marks, all are. */
+static inline uint16_t pw_tile_marks(const PwTile *tile, const uint8_t *marks) {
+    const PwUnitPlace place = tile->place;
+    unsigned lanes = 0;
+    for (int row = 0; row < place.rows; row++) {
+        const size_t unit = pw_lane_unit(tile, row * PW_TILE_SIDE);
+        unsigned bits = 0;
+        if (marks && place.cols == PW_TILE_SIDE) {
+            /* Sets the top bit of each byte that is not 0, and gathers those four in a product. */
+            uint32_t four;
+            memcpy(&four, marks + unit, sizeof four);
+            four = GUINT32_FROM_LE(four);
+            bits = ((((four & 0x7f7f7f7f) + 0x7f7f7f7f) | four) & 0x80808080) * 0x00204081 >> 28;
+        } else {
+            for (int col = 0; col < place.cols; col++)
+                bits |= (unsigned)(!marks || marks[unit + (size_t)col]) << col;
+        }
+        lanes |= bits << row * PW_TILE_SIDE;
+    }
+    return (uint16_t)lanes;
 }
 
 static inline void pw_place_clear(PwUnitPlace place, float *out, int side) {
@@ -74,6 +96,14 @@ static inline bool pw_job_takes(const PwRespondJob *job, PwUnitPlace place, int 
     return false;
 }
 
+/* Ahead of pw_job_emit. */
+static inline void pw_job_prefetch(const PwRespondJob *job, PwUnitPlace place) {
+    for (int row = 0; row < place.rows; row++, place.unit += (size_t)place.stride) {
+        __builtin_prefetch(job->scale + place.unit);
+        __builtin_prefetch(job->out + place.unit, 1);
+    }
+}
+
 static inline void pw_emit_row(float *restrict out, const float *restrict scale,
                                const float *restrict sums, float strength, int count) {
 #pragma omp simd
@@ -81,7 +111,7 @@ static inline void pw_emit_row(float *restrict out, const float *restrict scale,
         out[col] = pw_flush(strength * (scale[col] * sums[col]));
 }
 
-/* Writes out the [side][side] finished chains of a dot product. */
+/* Writes out the [rows][side] finished chains of a dot product. */
 static inline void pw_job_emit(const PwRespondJob *job, PwUnitPlace place, const float *sums,
                                int side) {
     size_t unit = place.unit;

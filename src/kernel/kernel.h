@@ -2,6 +2,7 @@
 #ifndef PW_KERNEL_KERNEL_H
 #define PW_KERNEL_KERNEL_H
 
+#include "kernel/convolution.h"
 #include "kernel/job.h"
 #include "kernel/pack.h"
 
@@ -35,14 +36,6 @@ static inline uint32_t pw_worker_item(const PwWorker *worker, uint32_t k) {
     return (k / PW_TURN * worker->threads + worker->thread) * PW_TURN + k % PW_TURN;
 }
 
-/* One field's weights, spread out for patches. The source cell (i, j) from the top left of all that
- * a patch reads has its 8x8 weights, column by column, at (i * (span + 7) + span - 1 - j) * 8,
- * where span is 2 half + 8. The next cell along a row thus reuses seven of the eight columns. */
-typedef struct {
-    int half;
-    float *weights;
-} PwSpread;
-
 typedef struct {
     const char *name;
     bool (*available)(void);
@@ -50,9 +43,10 @@ typedef struct {
     /* `weights` is every line of the layout. */
     void (*dot)(const PwLayout *layout, const float *weights, const PwRespondJob *job,
                 const PwWorker *worker);
-    /* As `dot`, for a layout with patches. May be NULL. */
-    void (*convolve)(const PwLayout *layout, const PwSpread *spread, const PwRespondJob *job,
-                     const PwWorker *worker);
+    /* As `dot`, for a layout with patches, once the convolution has taken the source. May be NULL.
+     */
+    void (*convolve)(const PwLayout *layout, const PwConvolution *convolution,
+                     const PwRespondJob *job, const PwWorker *worker);
     /* In these three, `lines` is the tile's own. This one gives squared distances. */
     void (*distance)(const PwTile *tile, const float *lines, const PwActivity *source,
                      const float scale[PW_LANES], float sums[PW_LANES]);

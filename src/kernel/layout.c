@@ -102,22 +102,22 @@ static bool add_tile(PwLayout *layout, PwTile tile, const PwCell *centres,
     return true;
 }
 
-static size_t count_squares(const PwRegion *units, int side) {
+static size_t count_places(const PwRegion *units, int rows, int cols) {
     size_t count = 0;
     for (int i = 0; i < units->count; i++)
-        count += (size_t)((units->rects[i].rows + side - 1) / side) *
-                 (size_t)((units->rects[i].cols + side - 1) / side);
+        count += (size_t)((units->rects[i].rows + rows - 1) / rows) *
+                 (size_t)((units->rects[i].cols + cols - 1) / cols);
     return count;
 }
 
-static PwUnitPlace square_at(PwRect block, size_t first_unit, int row, int col, int side) {
+static PwUnitPlace place_at(PwRect block, size_t first_unit, int row, int col, int rows, int cols) {
     return (PwUnitPlace){first_unit + (size_t)row * (size_t)block.cols + (size_t)col, block.cols,
-                         MIN(side, block.rows - row), MIN(side, block.cols - col)};
+                         MIN(rows, block.rows - row), MIN(cols, block.cols - col)};
 }
 
 static bool add_tiles(PwLayout *layout, const PwRegion *units, const PwCell *centres,
                       const PwFootprint *footprint, GError **error) {
-    layout->tiles = PW_NEW(PwTile, count_squares(units, PW_TILE_SIDE), error);
+    layout->tiles = PW_NEW(PwTile, count_places(units, PW_TILE_SIDE, PW_TILE_SIDE), error);
     if (!layout->tiles)
         return false;
     size_t first = 0;
@@ -125,7 +125,8 @@ static bool add_tiles(PwLayout *layout, const PwRegion *units, const PwCell *cen
         PwRect block = units->rects[i];
         for (int row = 0; row < block.rows; row += PW_TILE_SIDE)
             for (int col = 0; col < block.cols; col += PW_TILE_SIDE) {
-                PwTile tile = {.place = square_at(block, first, row, col, PW_TILE_SIDE),
+                PwTile tile = {.place =
+                                   place_at(block, first, row, col, PW_TILE_SIDE, PW_TILE_SIDE),
                                .corner = {block.row + row, block.col + col}};
                 if (!add_tile(layout, tile, centres, footprint, error))
                     return false;
@@ -147,14 +148,15 @@ static bool centres_keep_step(const PwRegion *units, const PwCell *centres) {
 
 static bool add_patches(PwLayout *layout, const PwRegion *units, const PwCell *centres,
                         GError **error) {
-    layout->patches = PW_NEW(PwPatch, count_squares(units, PW_PATCH_SIDE), error);
+    layout->patches = PW_NEW(PwPatch, count_places(units, PW_PATCH_ROWS, PW_LANES), error);
     if (!layout->patches)
         return false;
     size_t first = 0;
     for (int i = 0; i < units->count; first += pw_rect_cells(units->rects[i++]))
-        for (int row = 0; row < units->rects[i].rows; row += PW_PATCH_SIDE)
-            for (int col = 0; col < units->rects[i].cols; col += PW_PATCH_SIDE) {
-                PwUnitPlace place = square_at(units->rects[i], first, row, col, PW_PATCH_SIDE);
+        for (int row = 0; row < units->rects[i].rows; row += PW_PATCH_ROWS)
+            for (int col = 0; col < units->rects[i].cols; col += PW_LANES) {
+                PwUnitPlace place =
+                    place_at(units->rects[i], first, row, col, PW_PATCH_ROWS, PW_LANES);
                 layout->patches[layout->n_patches++] = (PwPatch){place, centres[place.unit]};
             }
     return true;

@@ -8,8 +8,9 @@
 
 #define PW_TILE_SIDE 4
 #define PW_LANES 16
-/* Convolutions take 8x8 units at a time, to have enough independent chains. */
-#define PW_PATCH_SIDE 8
+#define PW_ALL_LANES 0xffff
+/* Convolutions take this many rows of PW_LANES units at a time, to have enough chains. */
+#define PW_PATCH_ROWS 8
 
 typedef struct {
     int32_t row, col;
@@ -78,6 +79,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwLayout, pw_layout_unref)
 
 static inline bool pw_lane_is_used(const PwTile *tile, int lane) {
     return lane / PW_TILE_SIDE < tile->place.rows && lane % PW_TILE_SIDE < tile->place.cols;
+}
+
+static inline size_t pw_count_lanes(uint16_t lanes) {
+    return (size_t)__builtin_popcount(lanes);
 }
 
 static inline size_t pw_lane_unit(const PwTile *tile, int lane) {

@@ -16,12 +16,15 @@ PwPack *pw_pack_new(const PwLayout *layout, const PwActivity *source) {
     pack->room = layout->lines / PW_PACK_SHARE;
     size_t line_bytes = (size_t)pack->room * PW_LANES * sizeof(float);
     pack->pages = pw_pages_new(line_bytes);
-    pack->lines = pack->pages.start;
-    pack->cells = PW_NEW(uint32_t, pack->room, NULL);
-    pack->starts = PW_NEW(uint32_t, layout->n_tiles, NULL);
+    pack->weights = pack->pages.start;
+    pack->sources = PW_NEW(uint16_t, pack->room, NULL);
+    pack->cells = PW_NEW(uint32_t, pw_rect_cells(source->window) / 2, NULL);
+    pack->values = PW_NEW(float, pw_rect_cells(source->window) / 2, NULL);
+    pack->tiles = PW_NEW(PwPacked, layout->n_tiles, NULL);
     pack->woken_before = PW_NEW(uint32_t, (size_t)source->window.rows + 1, NULL);
     pack->bits = PW_NEW(uint64_t, count_words(source), NULL);
-    if (pack->lines && pack->cells && pack->starts && pack->woken_before && pack->bits)
+    if (pack->weights && pack->sources && pack->cells && pack->values && pack->tiles &&
+        pack->woken_before && pack->bits)
         return pack;
     pw_pack_free(pack);
     return NULL;
@@ -31,8 +34,10 @@ void pw_pack_free(PwPack *pack) {
     if (!pack)
         return;
     pw_pages_free(pack->pages);
+    g_free(pack->sources);
     g_free(pack->cells);
-    g_free(pack->starts);
+    g_free(pack->values);
+    g_free(pack->tiles);
     g_free(pack->woken_before);
     g_free(pack->bits);
     g_free(pack);
@@ -48,11 +53,35 @@ static uint32_t list_woken(PwPack *pack, const PwActivity *source, uint32_t most
                  bits &= bits - 1) {
                 if (count == most)
                     return most + 1;
-                pack->woken[count++] = (PwCell){row, 64 * i + __builtin_ctzll(bits)};
+                pack->woken[count++].cell = (PwCell){row, 64 * i + __builtin_ctzll(bits)};
             }
         pack->woken_before[row + 1] = count;
     }
     return count;
+}
+
+static void list_cells(PwPack *pack, const PwActivity *source) {
+    const PwRect window = source->window;
+    pack->n_cells = 0;
+    for (int row = window.row; row < window.row + window.rows; row++)
+        for (uint32_t end = pw_activity_row(source, row + 1)->before; pack->n_cells < end;
+             pack->n_cells++)
+            pack->cells[pack->n_cells] =
+                (uint32_t)pw_rect_index(window, row, source->cols[pack->n_cells]);
+}
+
+static void gather_values(PwPack *pack, const PwActivity *source, uint32_t n_woken) {
+    for (uint32_t i = 0; i < pack->n_cells; i++)
+        pack->values[i] = source->dense[pack->cells[i]];
+    uint32_t place = 0;
+    for (PwWoken *woken = pack->woken; woken < pack->woken + n_woken; woken++) {
+        size_t cell =
+            (size_t)woken->cell.row * (size_t)source->window.cols + (size_t)woken->cell.col;
+        while (place < pack->n_cells && pack->cells[place] < cell)
+            place++;
+        woken->place = place;
+        woken->value = source->dense[cell];
+    }
 }
 
 void pw_pack_plan(PwPack *pack, const PwActivity *source) {
@@ -60,20 +89,25 @@ void pw_pack_plan(PwPack *pack, const PwActivity *source) {
     double still = woken > most ? 0 : (source->count - woken) / (double)MAX(pack->count, 1);
     if (pack->step != PW_PACK_IDLE && still >= STILL_TO_PACK) {
         pack->uses++;
-        pack->step = still < STILL_TO_LEAVE ? PW_PACK_THIN : PW_PACK_USE;
+        gather_values(pack, source, woken);
+        pack->step = still < STILL_TO_LEAVE && pack->headroom ? PW_PACK_THIN : PW_PACK_USE;
         if (pack->step == PW_PACK_USE)
             return;
         for (size_t word = 0; word < count_words(source); word++)
             pack->bits[word] &= source->index[word].bits;
         pack->count = source->count - woken;
+        pack->headroom--;
         return;
     }
     pw_pack_discard(pack);
     /* With most of the source active, the lines are in long runs as they lie. */
     bool sparse = source->count < pw_rect_cells(source->window) / 2;
     pack->hopeful = still < STILL_TO_PACK;
-    if (sparse && !pack->pause && (!pack->hopeful || pack->hope > 0))
+    if (sparse && !pack->pause && (!pack->hopeful || pack->hope > 0)) {
         pack->step = PW_PACK_FILL;
+        pack->headroom = PW_HEADROOM;
+        list_cells(pack, source);
+    }
     pack->pause -= pack->pause > 0;
     pack->uses = 0;
     pack->count = source->count;

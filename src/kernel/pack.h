@@ -15,25 +15,49 @@
 /* With fewer lines than this, those that settling reads stay in the cache as they lie. */
 #define PW_LEAST_LINES_TO_PACK 400000
 #define PW_MOST_WOKEN 512
-/* The start of a tile that is not in the pack, and the cell that ends one that is. */
-#define PW_NOT_PACKED UINT32_MAX
+/* A store spills past a narrow line, onto the next. So thinning starts to write one whole line
+ * before the first that it reads, and a pack has room for that this many times. */
+#define PW_HEADROOM 16
+/* Ends a tile's sources. A tile with so many in its rows goes without a pack. */
+#define PW_NO_SOURCE UINT16_MAX
 
 typedef enum {
     PW_PACK_IDLE,
     PW_PACK_FILL, /* copy the lines of the active sources */
     PW_PACK_USE,
-    PW_PACK_THIN, /* use them, and drop those of silent sources on the way */
+    PW_PACK_THIN, /* use them, and on the way drop silent sources and unwanted lanes */
 } PwPackStep;
+
+/* A tile's part of a pack. Its lines lie end to end, and thinning leaves them only the lanes that
+ * are wanted. If another is wanted later, the tile is read from the weights. */
+typedef struct {
+    size_t weight;        /* where its lines start in the pack's `weights` */
+    uint32_t source;      /* and in `sources` */
+    uint32_t first_value; /* its sources count from this place in `values` */
+    uint16_t lanes;       /* none if it is not packed */
+} PwPacked;
+
+/* An active source that is not packed. */
+typedef struct {
+    PwCell cell;    /* in the window */
+    uint32_t place; /* how many of the pack's `cells` come before it */
+    float value;
+} PwWoken;
 
 typedef struct {
     PwPackStep step; /* for the response under way */
-    uint32_t room;
-    float *lines;
-    uint32_t *cells;  /* for each line: its source's place in the dense matrix */
-    uint32_t *starts; /* for each tile */
-    /* The active sources that are not packed, in raster order, and for each row of the window and
-     * one more, how many come before it. */
-    PwCell woken[PW_MOST_WOKEN];
+    uint32_t room;   /* in lines */
+    /* Each thread that filled it has an equal part, and only the same threads can thin it. */
+    uint32_t threads, headroom;
+    float *weights;
+    uint16_t *sources; /* for each line, and after each tile's last */
+    PwPacked *tiles;
+    /* The sources that were active when it was filled: their places in the dense matrix, and their
+     * values now. */
+    uint32_t n_cells, *cells;
+    float *values;
+    /* In raster order, and for each row of the window and one more, how many come before it. */
+    PwWoken woken[PW_MOST_WOKEN];
     uint32_t *woken_before;
 
     uint64_t *bits; /* as in an index: the packed sources, or while idle the last ones active */

@@ -1,8 +1,11 @@
 /* The tuned loops, for each instruction set's file to include once it has defined:
  *
  *   Lanes, 16 floats, with lanes_load, _store, _all, _fma, _add, _sub, _abs and _flush;
+ *   CHAINS: how many of them to keep in registers, which divides PW_PATCH_ROWS;
  *   lanes_select(bits, a, b): a where the lane's bit is set, else b;
  *   lanes_nonzero(a): a bit for each lane that is not 0;
+ *   Picker, lanes_picker(bits) and store_picked(to, picker, a): stores the lanes whose bits are
+ *     set side by side, and anything in the rest of the 16 places;
  *   copy_lines(to, cols, base): 16 of to[i] = base + cols[i]. */
 #ifndef PW_KERNEL_TUNED_H
 #define PW_KERNEL_TUNED_H
@@ -121,30 +124,28 @@ static void run_batch(const Batch *batch, const float *weights, const PwRespondJ
 static void dot(const PwLayout *layout, const float *weights, const PwRespondJob *job,
                 const PwWorker *worker) {
     PwPack *pack = worker->pack;
-    const uint32_t room = pack ? pack->room / worker->threads : 0;
-    Shelf shelf = {room * worker->thread, room * (worker->thread + 1)};
+    Shelf shelf = pack ? open_shelf(pack, worker) : (Shelf){0};
+    if (pack && pack->step == PW_PACK_FILL && worker->thread == 0)
+        pack->threads = worker->threads;
     Batch batch;
     batch.n_tiles = batch.count = 0;
     for (uint32_t k = 0, share = pw_worker_share(worker, layout->n_tiles); k < share; k++) {
         uint32_t i = pw_worker_item(worker, k);
         const PwTile *tile = &layout->tiles[i];
-        bool taken = pw_job_takes(job, tile->place, PW_TILE_SIDE);
-        /* A tile that is not thinned with the others would have a source twice if that woke. */
-        if (pack && (pack->step == PW_PACK_FILL || (pack->step == PW_PACK_THIN && !taken)))
-            pack->starts[i] = PW_NOT_PACKED;
+        const bool taken = pw_job_takes(job, tile->place, PW_TILE_SIDE);
+        if (pack) {
+            PwPacked *packed = &pack->tiles[i];
+            if (taken && (pack->step == PW_PACK_FILL
+                              ? fill_pack(&shelf, tile, packed, batch.count, weights, job, worker)
+                              : use_pack(&shelf, tile, packed, weights, job, worker)))
+                continue;
+            /* A tile that is not thinned with the others would have a source twice if that woke. */
+            if (pack->step != PW_PACK_USE)
+                packed->lanes = 0;
+        }
         if (!taken)
             continue;
-        if (pack && pack->starts[i] != PW_NOT_PACKED) {
-            run_packed(tile, pack->starts[i], weights, job, worker);
-            continue;
-        }
         uint32_t end = list_sources(tile, tile->line, job->source, worker, batch.count);
-        if (pack && pack->step == PW_PACK_FILL &&
-            shelf.end - shelf.next > end - batch.count + PW_LANES) {
-            pack->starts[i] = shelf.next;
-            shelf.next = run_and_pack(tile, shelf.next, batch.count, end, weights, job, worker);
-            continue;
-        }
         batch.tiles[batch.n_tiles] = tile;
         batch.ends[batch.n_tiles++] = batch.count = end;
         if (batch.count >= PW_BATCH || batch.n_tiles == MOST_BATCH_TILES) {

@@ -2,66 +2,82 @@
 #ifndef PW_KERNEL_TUNED_CONVOLVE_H
 #define PW_KERNEL_TUNED_CONVOLVE_H
 
-/* A bit for each of `count` cells of a row from `offset` on, which is set if it is not 0. */
-static inline uint64_t active_bits(const PwIndexWord *row, int offset, int count) {
-    const PwIndexWord *word = row + ((unsigned)offset >> 6);
-    unsigned shift = (unsigned)offset & 63;
-    return (word[0].bits >> shift | word[1].bits << 1 << (63 - shift)) & UINT64_MAX >> (64 - count);
+/* A search down some rows of the source for active cells in some columns of its window. */
+typedef struct {
+    const PwIndexWord *words;
+    int row, end_row, left, right;
+    uint32_t first, end; /* the active cells found, as places in the index */
+} RowSearch;
+
+static inline bool find_row(RowSearch *search, int words) {
+    for (; search->row < search->end_row; search->row++, search->words += words) {
+        search->first = pw_activity_place(search->words, search->left);
+        search->end = pw_activity_place(search->words, search->right);
+        if (search->first != search->end)
+            return true;
+    }
+    return false;
 }
 
-static void convolve_patch(const PwPatch *patch, const PwSpread *spread, const PwRespondJob *job) {
+/* Does CHAINS of a patch's rows, from row `first` on. Each load of the source serves them all. */
+static void convolve_rows(const PwPatch *patch, int first, const PwConvolution *convolution,
+                          const PwRespondJob *job) {
     const PwActivity *source = job->source;
-    const int span = 2 * spread->half + PW_PATCH_SIDE;
-    const PwRect reach = {patch->centre.row - spread->half, patch->centre.col - spread->half, span,
-                          span};
+    const int half = convolution->half, cols = patch->place.cols, words = source->words;
+    const PwUnitPlace place = {patch->place.unit + (size_t)first * (size_t)patch->place.stride,
+                               patch->place.stride, MIN(CHAINS, patch->place.rows - first), cols};
+    const PwRect reach = {patch->centre.row + first - half, patch->centre.col - half,
+                          2 * half + place.rows, 2 * half + cols};
     const PwRect box = pw_rect_intersect(reach, source->window);
-    const ptrdiff_t row_step = (ptrdiff_t)(span + PW_PATCH_SIDE - 1) * PW_PATCH_SIDE;
-    const int offset = box.col - source->window.col;
-    const PwIndexWord *words = box.rows ? pw_activity_row(source, box.row) : NULL;
-    Lanes s0 = lanes_all(0), s1 = s0, s2 = s0, s3 = s0;
-    uint64_t any = 0;
-    for (int row = box.row; row < box.row + box.rows; row++, words += source->words)
-        for (int start = 0; start < box.cols; start += 64) {
-            uint64_t bits = active_bits(words, offset + start, MIN(64, box.cols - start));
-            if (!bits)
-                continue;
-            any = bits;
-            const float *values =
-                source->dense + pw_rect_index(source->window, row, box.col + start);
-            const float *first =
-                spread->weights + (row - reach.row) * row_step +
-                (ptrdiff_t)(span - 1 - (box.col + start - reach.col)) * PW_PATCH_SIDE;
-            for (; bits; bits &= bits - 1) {
-                size_t col = (size_t)__builtin_ctzll(bits);
-                const float *w = first - col * PW_PATCH_SIDE;
-                Lanes x = lanes_all(values[col]);
-                s0 = lanes_fma(lanes_load(w), x, s0);
-                s1 = lanes_fma(lanes_load(w + 16), x, s1);
-                s2 = lanes_fma(lanes_load(w + 32), x, s2);
-                s3 = lanes_fma(lanes_load(w + 48), x, s3);
-            }
-        }
-    if (!any) {
-        pw_place_clear(patch->place, job->out, PW_PATCH_SIDE);
+    /* Rows count from the top of the reach. */
+    RowSearch search = {.words = box.rows ? pw_activity_row(source, box.row) : NULL,
+                        .row = box.row - reach.row,
+                        .end_row = box.row - reach.row + box.rows,
+                        .left = box.col - source->window.col,
+                        .right = box.col - source->window.col + box.cols};
+    if (!find_row(&search, words)) {
+        pw_place_clear(place, job->out, PW_LANES);
         return;
     }
-    float by_col[PW_PATCH_SIDE][PW_PATCH_SIDE], sums[PW_PATCH_SIDE * PW_PATCH_SIDE];
-    lanes_store(by_col[0], s0);
-    lanes_store(by_col[2], s1);
-    lanes_store(by_col[4], s2);
-    lanes_store(by_col[6], s3);
-    for (size_t col = 0; col < PW_PATCH_SIDE; col++)
-        for (size_t row = 0; row < PW_PATCH_SIDE; row++)
-            sums[row * PW_PATCH_SIDE + col] = by_col[col][row];
-    pw_job_emit(job, patch->place, sums, PW_PATCH_SIDE);
+    pw_job_prefetch(job, place);
+    const ptrdiff_t height = (ptrdiff_t)pw_convolution_height(convolution);
+    const ptrdiff_t stride = (ptrdiff_t)convolution->stride;
+    const ptrdiff_t corner =
+        (reach.row - source->window.row) * stride + PW_LANES + reach.col - source->window.col;
+    Lanes sums[CHAINS];
+#pragma GCC unroll 8
+    for (int chain = 0; chain < CHAINS; chain++)
+        sums[chain] = lanes_all(0);
+    do {
+        /* The field's columns that bring an active cell to some lane. */
+        const int within = convolution->reach[search.row];
+        const int col = MAX(half - within, source->cols[search.first] - reach.col - (cols - 1));
+        const int last = MIN(half + within, source->cols[search.end - 1] - reach.col);
+        const float *x = convolution->rows + (corner + search.row * stride + col);
+        const float *w = convolution->columns + (col * height + PW_PATCH_ROWS - 1 + search.row);
+        for (const float *stop = x + (last - col); x <= stop; x++, w += height) {
+            const Lanes cells = lanes_load(x);
+#pragma GCC unroll 8
+            for (int chain = 0; chain < CHAINS; chain++)
+                sums[chain] = lanes_fma(lanes_all(w[-chain]), cells, sums[chain]);
+        }
+        search.row++;
+        search.words += words;
+    } while (find_row(&search, words));
+    float finished[CHAINS * PW_LANES];
+#pragma GCC unroll 8
+    for (size_t chain = 0; chain < CHAINS; chain++)
+        lanes_store(finished + chain * PW_LANES, sums[chain]);
+    pw_job_emit(job, place, finished, PW_LANES);
 }
 
-static void convolve(const PwLayout *layout, const PwSpread *spread, const PwRespondJob *job,
-                     const PwWorker *worker) {
+static void convolve(const PwLayout *layout, const PwConvolution *convolution,
+                     const PwRespondJob *job, const PwWorker *worker) {
     for (uint32_t k = 0, share = pw_worker_share(worker, layout->n_patches); k < share; k++) {
         const PwPatch *patch = &layout->patches[pw_worker_item(worker, k)];
-        if (pw_job_takes(job, patch->place, PW_PATCH_SIDE))
-            convolve_patch(patch, spread, job);
+        if (pw_job_takes(job, patch->place, PW_LANES))
+            for (int first = 0; first < patch->place.rows; first += CHAINS)
+                convolve_rows(patch, first, convolution, job);
     }
 }
 

@@ -2,105 +2,202 @@
 #ifndef PW_KERNEL_TUNED_PACK_H
 #define PW_KERNEL_TUNED_PACK_H
 
-/* Packed lines between one's prefetch and its use. */
-enum { PACKED_AHEAD = 128 };
+/* Packed weights, and packed sources, between one's prefetch and its use. */
+enum { WEIGHTS_AHEAD = AHEAD * PW_LANES, SOURCES_AHEAD = 256 };
 
-/* What is left of one thread's part of a pack. */
+/* Where one thread writes its tiles while it fills or thins a pack, as places in the pack's
+ * `weights` and `sources`, and the end of its part of the latter. */
 typedef struct {
-    uint32_t next, end;
+    size_t weight;
+    uint32_t source, end;
 } Shelf;
 
-/* Runs the tile's chain, which is entries `first` to `end` - 1 of the worker's list, and copies its
- * lines to the pack from `start` on. Returns where the next tile may start. */
-static uint32_t run_and_pack(const PwTile *tile, uint32_t start, uint32_t first, uint32_t end,
-                             const float *weights, const PwRespondJob *job,
-                             const PwWorker *worker) {
-    const PwActivity *source = job->source;
-    const uint32_t *listed = worker->lines;
-    const float *values = worker->values;
-    for (uint32_t i = first; i < MIN(end, first + AHEAD); i++)
-        __builtin_prefetch(weights + (size_t)listed[i] * PW_LANES);
-    uint32_t *cells = worker->pack->cells + start;
-    for (int row = 0; row < tile->outline->rows; row++) {
-        PwActiveRun run = pw_strip_active(tile, row, source);
-        uint32_t base = (uint32_t)pw_rect_index(source->window, tile->origin.row + row, 0);
-        for (uint32_t done = 0; done < run.end - run.first; done += PW_LANES)
-            copy_lines(cells + done, source->cols + run.first + done, base);
-        cells += run.end - run.first;
-    }
-    *cells = PW_NOT_PACKED;
-
-    float *to = worker->pack->lines + (size_t)start * PW_LANES;
-    Lanes sums = lanes_all(0);
-    for (size_t i = first; i < end; i++, to += PW_LANES) {
-        __builtin_prefetch(weights + (size_t)listed[i + AHEAD] * PW_LANES);
-        Lanes w = lanes_load(weights + (size_t)listed[i] * PW_LANES);
-        lanes_store(to, w);
-        sums = lanes_fma(w, lanes_all(values[i]), sums);
-    }
-    emit_tile(tile, sums, job);
-    *worker->lines_read += end - first;
-    return start + (end - first) + 1;
+static inline Shelf open_shelf(const PwPack *pack, const PwWorker *worker) {
+    const uint32_t room = pack->room / worker->threads, first = room * worker->thread;
+    return (Shelf){((size_t)first + pack->headroom) * PW_LANES, first, first + room};
 }
 
+/* Puts a tile of that many lines on the shelf, after the others. */
+static inline void shelve(Shelf *shelf, PwPacked *packed, size_t count, uint16_t lanes) {
+    *packed = (PwPacked){shelf->weight, shelf->source, packed->first_value, lanes};
+    shelf->weight += count * pw_count_lanes(lanes);
+    shelf->source += (uint32_t)count + 1;
+}
+
+/* Writes the places among the active sources of those that a tile has, less `first`. */
+static inline void number_sources(const PwTile *tile, const PwActivity *source, uint32_t first,
+                                  uint16_t *to) {
+    for (int row = 0; row < tile->outline->rows; row++) {
+        const PwActiveRun run = pw_strip_active(tile, row, source);
+        for (size_t done = 0; done < run.end - run.first; done += PW_LANES) {
+            const uint16_t from = (uint16_t)(run.first + done - first);
+#pragma omp simd
+            for (int i = 0; i < PW_LANES; i++)
+                to[done + (size_t)i] = (uint16_t)(from + i);
+        }
+        to += run.end - run.first;
+    }
+    *to = PW_NO_SOURCE;
+}
+
+/* Runs a chain over listed lines, and copies them end to end. */
+static inline Lanes run_and_copy(const float *weights, const uint32_t *lines, const float *values,
+                                 size_t count, float *to) {
+    for (size_t i = 0; i < MIN(count, AHEAD); i++)
+        __builtin_prefetch(weights + (size_t)lines[i] * PW_LANES);
+    Lanes sums = lanes_all(0);
+    for (size_t i = 0; i < count; i++, to += PW_LANES) {
+        sums = chain_link(weights, lines + i, values + i, sums);
+        lanes_store(to, lanes_load(weights + (size_t)lines[i] * PW_LANES));
+    }
+    return sums;
+}
+
+/* A place among a tile's packed lines, which have `width` weights each. */
 typedef struct {
-    uint32_t *cell, *kept_cell;
-    float *line, *kept_line;
-    Lanes sums;
+    float *line;
+    uint16_t *source;
+    size_t width;
 } Cursor;
 
+/* A packed tile's chain. Lanes past the lines' width hold nothing of use. */
+typedef struct {
+    Lanes sums;
+    Picker picker; /* while thinning: the lanes to keep */
+    Cursor at, kept;
+    const float *values;
+} Chain;
+
 /* Takes the chain on through the packed sources that come before `limit`. */
-static inline Cursor advance(Cursor at, uint32_t limit, const float *dense, bool thin) {
-    for (uint32_t cell; (cell = *at.cell) < limit; at.cell++, at.line += PW_LANES) {
-        __builtin_prefetch(at.line + (size_t)PACKED_AHEAD * PW_LANES);
-        float x = dense[cell];
-        Lanes w = lanes_load(at.line);
-        at.sums = lanes_fma(w, lanes_all(x), at.sums);
+static inline void advance(Chain *chain, uint32_t limit, bool thin) {
+    Cursor *at = &chain->at, *kept = &chain->kept;
+    for (uint32_t source; (source = *at->source) < limit; at->source++, at->line += at->width) {
+        __builtin_prefetch(at->line + WEIGHTS_AHEAD);
+        __builtin_prefetch(at->source + SOURCES_AHEAD);
+        const float x = chain->values[source];
+        const Lanes w = lanes_load(at->line);
+        chain->sums = lanes_fma(w, lanes_all(x), chain->sums);
         if (thin) {
-            size_t keep = x != 0;
-            *at.kept_cell = cell;
-            lanes_store(at.kept_line, w);
-            at.kept_cell += keep;
-            at.kept_line += keep * PW_LANES;
+            const size_t active = islessgreater(x, 0.0f);
+            *kept->source = (uint16_t)source;
+            store_picked(kept->line, chain->picker, w);
+            kept->source += active;
+            kept->line += active * kept->width;
         }
     }
-    return at;
 }
 
-static void run_packed(const PwTile *tile, uint32_t start, const float *weights,
-                       const PwRespondJob *job, const PwWorker *worker) {
-    const PwPack *pack = worker->pack;
-    const PwRect window = job->source->window;
-    const float *dense = job->source->dense;
-    uint32_t cells[PW_MOST_WOKEN + 1], lines[PW_MOST_WOKEN], count = 0;
+/* Lists the woken sources in a tile's fields, and their lines, and returns how many there are. */
+static inline uint32_t list_woken(const PwTile *tile, const PwPack *pack, PwRect window,
+                                  const PwWoken **woken, uint32_t *lines) {
     const int top = tile->origin.row - window.row, left = tile->origin.col - window.col;
-    const uint32_t first = tile->outline->rows ? pack->woken_before[top] : 0;
-    const uint32_t end = tile->outline->rows ? pack->woken_before[top + tile->outline->rows] : 0;
-    for (uint32_t i = first; i < end; i++) {
-        PwCell cell = pack->woken[i];
-        PwStrip strip = tile->outline->strips[cell.row - top];
-        uint32_t along = (uint32_t)(cell.col - left - strip.col);
-        cells[count] = (uint32_t)cell.row * (uint32_t)window.cols + (uint32_t)cell.col;
+    const uint32_t end = pack->woken_before[top + tile->outline->rows];
+    uint32_t count = 0;
+    for (uint32_t i = pack->woken_before[top]; i < end; i++) {
+        const PwCell cell = pack->woken[i].cell;
+        const PwStrip strip = tile->outline->strips[cell.row - top];
+        const uint32_t along = (uint32_t)(cell.col - left - strip.col);
+        woken[count] = &pack->woken[i];
         lines[count] = tile->line + strip.line + along;
         count += along < (uint32_t)strip.count;
     }
-    cells[count] = PW_NOT_PACKED;
-    for (uint32_t i = 0; i < count; i++)
-        __builtin_prefetch(weights + (size_t)lines[i] * PW_LANES);
+    return count;
+}
 
-    float *packed = pack->lines + (size_t)start * PW_LANES;
-    Cursor at = {pack->cells + start, pack->cells + start, packed, packed, lanes_all(0)};
-    for (uint32_t i = 0; i <= count; i++) {
-        at = pack->step == PW_PACK_THIN ? advance(at, cells[i], dense, true)
-                                        : advance(at, cells[i], dense, false);
-        if (i < count)
-            at.sums = lanes_fma(lanes_load(weights + (size_t)lines[i] * PW_LANES),
-                                lanes_all(dense[cells[i]]), at.sums);
+/* Which of the lanes in `all`, counted among those alone, are in `some`. */
+static inline uint16_t among(unsigned some, unsigned all) {
+    unsigned picked = 0;
+    for (unsigned place = 0; all; all &= all - 1, place++)
+        picked |= (unsigned)((some & all & -all) != 0) << place;
+    return (uint16_t)picked;
+}
+
+/* Moves the sums of a narrow chain to their own lanes. The others get 0. */
+static inline Lanes widen(Lanes sums, unsigned lanes) {
+    if (lanes == PW_ALL_LANES)
+        return sums;
+    float narrow[PW_LANES], wide[PW_LANES] = {0};
+    lanes_store(narrow, sums);
+    for (const float *next = narrow; lanes; lanes &= lanes - 1)
+        wide[__builtin_ctz(lanes)] = *next++;
+    return lanes_load(wide);
+}
+
+/* With a shelf, this thins the tile's lines onto it. */
+static inline __attribute__((always_inline)) void run_packed(const PwTile *tile, PwPacked *packed,
+                                                             Shelf *shelf, const float *weights,
+                                                             const PwRespondJob *job,
+                                                             const PwWorker *worker) {
+    const PwPack *pack = worker->pack;
+    const PwWoken *woken[PW_MOST_WOKEN];
+    uint32_t lines[PW_MOST_WOKEN];
+    const uint32_t n_woken = list_woken(tile, pack, job->source->window, woken, lines);
+    for (uint32_t i = 0; i < n_woken; i++)
+        __builtin_prefetch(weights + (size_t)lines[i] * PW_LANES);
+    pw_job_prefetch(job, tile->place);
+
+    const Cursor start = {pack->weights + packed->weight, pack->sources + packed->source,
+                          pw_count_lanes(packed->lanes)};
+    Chain chain = {.sums = lanes_all(0), .at = start, .values = pack->values + packed->first_value};
+    const uint16_t kept = shelf ? pw_tile_marks(tile, job->wanted) : 0;
+    if (shelf) {
+        chain.picker = lanes_picker(among(kept, packed->lanes));
+        chain.kept = (Cursor){pack->weights + shelf->weight, pack->sources + shelf->source,
+                              pw_count_lanes(kept)};
     }
-    if (pack->step == PW_PACK_THIN)
-        *at.kept_cell = PW_NOT_PACKED;
-    emit_tile(tile, at.sums, job);
-    *worker->lines_read += (uint64_t)(at.cell - (pack->cells + start)) + count;
+    const Picker picker = lanes_picker(packed->lanes);
+    for (uint32_t i = 0; i < n_woken; i++) {
+        advance(&chain, woken[i]->place - packed->first_value, shelf != NULL);
+        float w[PW_LANES] = {0};
+        store_picked(w, picker, lanes_load(weights + (size_t)lines[i] * PW_LANES));
+        chain.sums = lanes_fma(lanes_load(w), lanes_all(woken[i]->value), chain.sums);
+    }
+    advance(&chain, PW_NO_SOURCE, shelf != NULL);
+    emit_tile(tile, widen(chain.sums, packed->lanes), job);
+    *worker->lines_read += (size_t)(chain.at.line - start.line) / PW_LANES + n_woken;
+    if (shelf) {
+        *chain.kept.source = PW_NO_SOURCE;
+        shelve(shelf, packed, (size_t)(chain.kept.source - (pack->sources + shelf->source)), kept);
+    }
+}
+
+/* Each of these two returns whether it has seen to the tile. */
+static bool use_pack(Shelf *shelf, const PwTile *tile, PwPacked *packed, const float *weights,
+                     const PwRespondJob *job, const PwWorker *worker) {
+    if (pw_tile_marks(tile, job->wanted) & ~packed->lanes)
+        return false;
+    if (worker->pack->step == PW_PACK_USE)
+        run_packed(tile, packed, NULL, weights, job, worker);
+    else if (worker->threads == worker->pack->threads)
+        run_packed(tile, packed, shelf, weights, job, worker);
+    else
+        return false;
+    return true;
+}
+
+/* The worker's list is free from entry `first` on. */
+static bool fill_pack(Shelf *shelf, const PwTile *tile, PwPacked *packed, uint32_t first,
+                      const float *weights, const PwRespondJob *job, const PwWorker *worker) {
+    if (!tile->outline->rows)
+        return false;
+    const PwActivity *source = job->source;
+    /* The active sources in its rows: no fewer than it has. */
+    const uint32_t top = pw_activity_row(source, tile->origin.row)->before;
+    const uint32_t span =
+        pw_activity_row(source, tile->origin.row + tile->outline->rows)->before - top;
+    if (span >= PW_NO_SOURCE ||
+        shelf->end - shelf->source <= MIN(tile->outline->lines, span) + PW_HEADROOM + PW_LANES)
+        return false;
+    const uint32_t count = list_sources(tile, tile->line, source, worker, first) - first;
+    packed->first_value = top;
+    shelve(shelf, packed, count, PW_ALL_LANES);
+    number_sources(tile, source, top, worker->pack->sources + packed->source);
+    emit_tile(tile,
+              run_and_copy(weights, worker->lines + first, worker->values + first, count,
+                           worker->pack->weights + packed->weight),
+              job);
+    *worker->lines_read += count;
+    return true;
 }
 
 #endif

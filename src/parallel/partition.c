@@ -12,9 +12,9 @@ static int stripe_height(const PwFrame *frame, int ranks) {
     int each = frame->rows / ranks;
     if (ranks == 1 || ranks > MOST_STRIPED_RANKS || each < PW_TILE_SIDE)
         return 0;
-    if (each < STRIPES_NEEDED * PW_PATCH_SIDE)
+    if (each < STRIPES_NEEDED * PW_PATCH_ROWS)
         return PW_TILE_SIDE;
-    return MAX(1, each / (STRIPES_WANTED * PW_PATCH_SIDE)) * PW_PATCH_SIDE;
+    return MAX(1, each / (STRIPES_WANTED * PW_PATCH_ROWS)) * PW_PATCH_ROWS;
 }
 
 /* The grid has bands of rows, each cut among a run of ranks; any count of ranks fits that. */

@@ -31,6 +31,7 @@ tests_projection_projection_SOURCES = \
 	tests/projection/homes.c \
 	tests/projection/homes.h \
 	tests/projection/oracle.c \
-	tests/projection/oracle.h
+	tests/projection/oracle.h \
+	tests/projection/packs.c
 tests_projection_projection_LDADD = $(TEST_LIBS)
 tests_projection_projection_CFLAGS = $(AM_CFLAGS) -Wno-psabi

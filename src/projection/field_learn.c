@@ -57,12 +57,12 @@ static int plan_updates(const PwField *field, const PwLesson *lesson) {
         PwUpdate *update = &field->updates[i];
         update->added = update->rewritten = 0;
         /* The marks are set for active units beforehand, and are quicker to look through. */
-        if (!when_silent && !pw_place_is_wanted(tile->place, lesson->changed, PW_TILE_SIDE))
-            continue;
-        for (int lane = 0; lane < PW_LANES; lane++) {
+        for (unsigned lanes = pw_tile_marks(tile, when_silent ? NULL : lesson->changed); lanes;
+             lanes &= lanes - 1) {
             PwLearner learner;
+            int lane = __builtin_ctz(lanes);
             size_t unit = pw_lane_unit(tile, lane);
-            if (pw_lane_is_used(tile, lane) && find_learner(field, lesson, unit, &learner))
+            if (find_learner(field, lesson, unit, &learner))
                 outcome |= plan_lane(field, lesson, unit, &learner, update, lane);
         }
     }

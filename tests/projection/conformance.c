@@ -54,6 +54,8 @@ static const Case cases[] = {
      true},
     {"radius: 2, density: 20", "bounds: [-2.5, -0.3, 2.5, 0.3], density: 20",
      GABOR "radius: 0.3, shared: true, shape: square", false},
+    {"bounds: [-2, -0.1, 2, 0.1], density: 30", "bounds: [-0.4, -0.1, 0.4, 0], density: 30",
+     "radius: 0.85, shared: true, weights: {type: gaussian, size: 1, x: 0.2}", false},
     {"radius: 0.5, density: 31", SQUARE, GABOR "radius: 0.2, shared: true", false},
     {SQUARE, SQUARE, GABOR "radius: 0.25, shared: true, periodic: true", false},
     {SQUARE, SQUARE,

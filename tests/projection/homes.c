@@ -48,10 +48,10 @@ static PwHome open_real_devices(const char *name) {
 
 const Way ways[] = {
     {.name = "reference", .open = open_single},
-    {.name = "avx2", .open = open_single},
-    {.name = "avx512", .open = open_single},
-    {.name = "emulated avx512", .open = open_emulated},
-    {.name = "threads", .open = open_threaded},
+    {.name = "avx2", .open = open_single, .packs = true},
+    {.name = "avx512", .open = open_single, .packs = true},
+    {.name = "emulated avx512", .open = open_emulated, .packs = true},
+    {.name = "threads", .open = open_threaded, .packs = true},
     {.name = "proxy", .open = open_threaded, .proxy = true},
     {.name = "emulated devices", .open = open_emulated_devices, .close = close_devices},
     {.name = "devices 0", .open = open_real_devices, .close = close_devices},

@@ -10,6 +10,7 @@ typedef struct {
     PwHome (*open)(const char *name);
     void (*close)(PwHome *home); /* or NULL */
     bool proxy;                  /* whether the projection goes behind one */
+    bool packs;                  /* whether to try its packs by themselves too */
     bool inexact;                /* whether its bits may differ from the reference kernel's */
 } Way;
 

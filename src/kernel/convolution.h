@@ -1,0 +1,34 @@
+/* What a convolution reads, where all units have one field. Its lanes are neighbouring units of a
+ * row, so one weight meets 16 neighbouring cells of the source, silent or not. A silent cell
+ * adds nothing to a chain, so the bits are those of the tiles. */
+#ifndef PW_KERNEL_CONVOLUTION_H
+#define PW_KERNEL_CONVOLUTION_H
+
+#include "kernel/activity.h"
+#include "kernel/layout.h"
+
+typedef struct {
+    int half;
+    /* The field column by column, each with PW_PATCH_ROWS - 1 zeros before it and after. */
+    float *columns;
+    /* For each source row that a patch reads, from its top: the largest of the footprint's reaches
+     * that meet that row. */
+    int *reach;
+    /* The source's rows that are not silent, with PW_LANES zeros on either side of each. The first
+     * row's own cells start at PW_LANES, and the next row's `stride` later. */
+    float *rows;
+    size_t stride, room;
+} PwConvolution;
+
+static inline size_t pw_convolution_height(const PwConvolution *convolution) {
+    return 2 * ((size_t)convolution->half + PW_PATCH_ROWS) - 1;
+}
+
+/* `field` is [2 half + 1] squared. */
+PwConvolution *pw_convolution_new(const float *field, const PwFootprint *footprint, GError **error);
+void pw_convolution_free(PwConvolution *convolution);
+
+/* Copies a source into `rows`. False if there is no memory for them. */
+bool pw_convolution_take(PwConvolution *convolution, const PwActivity *source);
+
+#endif

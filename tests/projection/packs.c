@@ -1,0 +1,125 @@
+/* Long settlings against the reference kernel, through every turn that a pack can take. */
+#include "../support/support.h"
+#include "homes.h"
+
+#include <criterion/parameterized.h>
+
+enum { HALF = 9, SIDE = 2 * HALF + 1, STEPS = 24 };
+
+typedef struct {
+    const char *name;
+    PwRect window, units;   /* a unit's field is centred on its own cell */
+    double active, wanted;  /* shares, at first */
+    double falling, waking; /* chances at each step, for a source */
+    double drift;           /* and for whether a unit is wanted */
+    int later_threads;      /* if not 0, from the fourth step on */
+    bool saves;             /* whether it must read fewer weights than the reference */
+} Settling;
+
+static const Settling settlings[] = {
+    {"steady", {0, 0, 50, 70}, {0, 0, 50, 70}, 0.2, 0.5, 0.06, 0, 0, 0, true},
+    {"drifting", {3, 5, 50, 70}, {2, 9, 47, 61}, 0.2, 0.6, 0.06, 0.002, 0.004, 0, true},
+    {"thinned at every step", {0, 0, 96, 96}, {0, 0, 96, 96}, 0.24, 0.2, 0.19, 0, 0, 0, true},
+    {"losing threads", {0, 0, 50, 70}, {0, 0, 50, 70}, 0.2, 0.5, 0.06, 0.002, 0, 2, false},
+    {"over 65,535 sources", {0, 0, 22, 8000}, {9, 7900, 4, 96}, 0.45, 0.5, 0.001, 0, 0, 0, false},
+};
+
+static PwLayout *new_layout(const Settling *settling) {
+    int reach[SIDE];
+    for (int i = 0; i < SIDE; i++)
+        reach[i] = HALF - abs(i - HALF) / 2;
+    const PwRect block = settling->units;
+    g_autofree PwCell *centres = g_new(PwCell, pw_rect_cells(block));
+    for (int unit = 0; unit < block.rows * block.cols; unit++)
+        centres[unit] = (PwCell){block.row + unit / block.cols, block.col + unit % block.cols};
+    PwRegion units = {0};
+    pw_region_add(&units, block);
+    PwLayout *layout;
+    assert_ok(layout = pw_layout_new(&units, centres, &(PwFootprint){HALF, reach, settling->window},
+                                     false, &error));
+    pw_region_clear(&units);
+    return layout;
+}
+
+static PwStore *new_store(const PwHome *home, PwLayout *layout) {
+    PwStore *store;
+    assert_ok(store = home->new_store(home, layout, "test", &error));
+    g_autoptr(GRand) random = g_rand_new_with_seed(3);
+    g_autofree float *lines = g_new(float, (size_t)layout->most_lines *PW_LANES);
+    for (const PwTile *tile = layout->tiles; tile < layout->tiles + layout->n_tiles; tile++) {
+        for (size_t i = 0; i < (size_t)tile->outline->lines * PW_LANES; i++)
+            lines[i] = tile->outline->lanes[i / PW_LANES] >> i % PW_LANES & 1
+                           ? (float)g_rand_double(random)
+                           : 0;
+        store->ops->write(store, tile, lines);
+    }
+    return store;
+}
+
+static void change_source(PwActivity *source, double falling, double waking, GRand *random) {
+    for (float *x = source->dense; x < source->dense + pw_rect_cells(source->window); x++) {
+        double luck = g_rand_double(random);
+        *x = (*x != 0 ? luck >= falling : luck < waking) ? (float)(0.1 + luck) : 0;
+    }
+    pw_kernel_reference.index(source);
+}
+
+static void respond(PwStore *store, PwRespondJob job, float *out) {
+    job.out = out;
+    store->ops->start_respond(store, &job);
+    store->ops->finish(store);
+}
+
+static void settle(const Settling *settling, PwHome home) {
+    const PwHome plain = pw_host_home(&pw_kernel_reference, 1);
+    const size_t count = pw_rect_cells(settling->units);
+    g_autoptr(PwLayout) layout = new_layout(settling);
+    PwStore *store = new_store(&home, layout), *reference = new_store(&plain, layout);
+    PwActivity *source = pw_activity_new(settling->window, NULL);
+    g_autoptr(GRand) random = g_rand_new_with_seed(5);
+    g_autofree float *scale = g_new(float, count);
+    g_autofree float *got = g_new(float, count);
+    g_autofree float *right = g_new(float, count);
+    g_autofree uint8_t *wanted = g_new(uint8_t, count);
+    for (size_t unit = 0; unit < count; unit++) {
+        scale[unit] = (float)g_rand_double(random);
+        wanted[unit] = g_rand_double(random) < settling->wanted;
+    }
+    const PwRespondJob job = {.source = source, .scale = scale, .strength = -1, .wanted = wanted};
+    change_source(source, 0, settling->active, random);
+    for (int step = 0; step < STEPS; step++) {
+        if (step == 3 && settling->later_threads)
+            home.threads = MIN(home.threads, settling->later_threads);
+        respond(store, job, got);
+        respond(reference, job, right);
+        for (size_t unit = 0; unit < count; unit++) {
+            if (got[unit] != right[unit] && (wanted[unit] || got[unit] != 0))
+                cr_assert_fail("%s: at step %d unit %zu has %a for %a", settling->name, step, unit,
+                               got[unit], right[unit]);
+            wanted[unit] ^= g_rand_double(random) < settling->drift;
+        }
+        change_source(source, settling->falling, settling->waking, random);
+    }
+    if (settling->saves)
+        cr_expect_lt(store->lines_read, reference->lines_read, "%s", settling->name);
+    store->ops->free(store);
+    reference->ops->free(reference);
+    pw_activity_free(source);
+}
+
+ParameterizedTestParameters(packs, keep_the_bits) {
+    static size_t indices[32];
+    size_t count = 0;
+    for (size_t i = 0; i < n_ways; i++)
+        if (ways[i].packs)
+            indices[count++] = i;
+    return cr_make_param_array(size_t, indices, count);
+}
+
+ParameterizedTest(const size_t *index, packs, keep_the_bits) {
+    const PwHome home = ways[*index].open(ways[*index].name);
+    if (!home.kernel.packs)
+        cr_skip_test("this CPU has no kernel that packs");
+    for (size_t i = 0; i < G_N_ELEMENTS(settlings); i++)
+        settle(&settlings[i], home);
+}
