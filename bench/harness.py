@@ -36,10 +36,13 @@ class Case:
     settings: tuple[str, ...] = ()
 
     @property
-    def words(self) -> list[str]:
+    def parameters(self) -> list[str]:
         area = [f"area={self.area}"] if self.area else []
-        settings = [f"cortex_density={self.density}", *area, *self.settings]
-        return [self.model, *(word for setting in settings for word in ("-p", setting))]
+        return [f"cortex_density={self.density}", *area, *self.settings]
+
+    @property
+    def words(self) -> list[str]:
+        return [self.model, *(word for setting in self.parameters for word in ("-p", setting))]
 
     def __str__(self) -> str:
         span = f"iterations {self.start} to {self.start + self.iterations}"
@@ -148,6 +151,11 @@ class Bench:
         size = (case.density / 49) ** 4 * (case.area or 1) ** 2
         iterations = max(2, round(300 / size))
         return float(output(self.yardstick, case.density, case.area, iterations).split()[-1])
+
+    def floor_ms(self, case: Case) -> float:
+        """Just loading the weights that an iteration needs, in the quicker of two layouts."""
+        times = output(self.probe.with_name("floor"), case.model, case.iterations, *case.parameters)
+        return min(map(float, times.split()))
 
     def machine(self, *words: object) -> float:
         return float(output(self.probe, *words))

@@ -6,30 +6,14 @@
  * `scatter` reads as a sparse response does: runs of 5 to 18 cache lines, three runs' length apart.
  */
 #include "core/spans.h"
-#include "kernel/layout.h"
 #include "kernel/pages.h"
+#include "loads.h"
 
 #include <cblas.h>
 #include <stdio.h>
 #include <string.h>
 
-enum { AHEAD = 48, LINE_BYTES = PW_LANES * sizeof(float) };
 static const double LEAST_SECONDS = 0.3;
-static volatile uint32_t sink; /* keeps the compiler from dropping the reads */
-
-PW_WIDE static uint32_t read_lines(const uint32_t *memory, const uint32_t *lines, size_t count) {
-    uint32_t sums[PW_LANES] = {0}, sum = 0;
-    for (size_t i = 0; i < count; i++) {
-        __builtin_prefetch(memory + (size_t)lines[i + AHEAD] * PW_LANES);
-        const uint32_t *line = memory + (size_t)lines[i] * PW_LANES;
-#pragma omp simd
-        for (size_t lane = 0; lane < PW_LANES; lane++)
-            sums[lane] += line[lane];
-    }
-    for (size_t lane = 0; lane < PW_LANES; lane++)
-        sum += sums[lane];
-    return sum;
-}
 
 static double bandwidth(size_t bytes, bool scattered) {
     size_t count = bytes / LINE_BYTES, passes = 0;
@@ -46,7 +30,7 @@ static double bandwidth(size_t bytes, bool scattered) {
     memset(pages.start, 1, pages.bytes);
     double start = pw_clock();
     for (; pw_clock() - start < LEAST_SECONDS; passes++)
-        sink = read_lines(pages.start, lines, count);
+        load_lines(pages.start, lines, count);
     double seconds = pw_clock() - start;
     pw_pages_free(pages);
     return (double)(passes * bytes) / seconds / 1e9;

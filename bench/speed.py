@@ -86,6 +86,22 @@ def bandwidth(bench: Bench) -> None:
     table("One thread's reading, GB/s", ["", *(f"{size} MB" for size in sizes)], rows)
 
 
+def beside(bench: Bench, case: Case, other: str, other_ms: Callable[[Case], float] | None) -> None:
+    """One thread of ours, in turns with something else if that is to be had."""
+    jobs = {"ours": lambda: float(bench.run(case)["ms"])}
+    if other_ms:
+        jobs[other] = partial(other_ms, case)
+    times = interleave(bench.rounds, jobs)
+    rows = [[name, f"{median(ms):.4g}", ratio(ms, times["ours"])] for name, ms in times.items()]
+    table(case, ["", "ms an iteration", "time over ours"], rows)
+
+
+def floor(bench: Bench) -> None:
+    """How much of the time memory alone accounts for."""
+    for case in (CASES["gcal49"], PAPER):
+        beside(bench, case, "loads alone", bench.floor_ms)
+
+
 def whole_run(bench: Bench, pieces: int = 10, iterations: int = 20000) -> None:
     """The paper's run on one thread, with the yardstick timed between its pieces."""
     path = bench.work / "whole.h5"
@@ -107,12 +123,7 @@ def all_active(bench: Bench) -> None:
     """A threshold far under zero keeps every unit of V1 on."""
     settings = ("t_init=-1", "homeostasis=false", "exc_strength=1.2", "inh_strength=0.6")
     case = replace(PAPER, iterations=10, settings=settings)
-    jobs = {"ours": lambda: float(bench.run(case)["ms"])}
-    if bench.yardstick:
-        jobs["yardstick"] = lambda: bench.yardstick_ms(case)
-    times = interleave(bench.rounds, jobs)
-    rows = [[name, f"{median(ms):.4g}", ratio(ms, times["ours"])] for name, ms in times.items()]
-    table(case, ["", "ms an iteration", "time over ours"], rows)
+    beside(bench, case, "yardstick", bench.yardstick_ms if bench.yardstick else None)
 
 
 def old_age(bench: Bench) -> None:

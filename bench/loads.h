@@ -1,0 +1,19 @@
+/* Loading cache lines as fast as one thread can, and doing next to nothing with them. */
+#ifndef PW_BENCH_LOADS_H
+#define PW_BENCH_LOADS_H
+
+#include "kernel/layout.h"
+
+enum { AHEAD = 48, LINE_BYTES = PW_LANES * sizeof(float) };
+
+/* Loads one word of each listed line of the memory. The list has AHEAD entries to spare. */
+static inline void load_lines(const void *memory, const uint32_t *lines, size_t count) {
+    const uint32_t *words = memory;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++) {
+        __builtin_prefetch(words + (size_t)lines[i + AHEAD] * PW_LANES);
+        (void)*(const volatile uint32_t *)(words + (size_t)lines[i] * PW_LANES);
+    }
+}
+
+#endif
