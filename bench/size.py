@@ -11,6 +11,7 @@ from statistics import median
 from harness import PAPER, Bench, Case, interleave, output, ratio, table, worst
 
 LATENCY, BANDWIDTH = 2e-6, 12.5e9  # of the network predicted for: seconds, and bytes a second
+TOUCHED = "weight_bytes_touched"
 
 
 def own_connections(bench: Bench, case: Case) -> int:
@@ -63,13 +64,14 @@ def growth(bench: Bench) -> None:
                 name,
                 f"{connections / own_connections(bench, base):.2f}",
                 f"{memory / worst(first[0], 'peak_memory_bytes'):.2f}",
+                f"{worst(runs[name][0], TOUCHED) / worst(first[0], TOUCHED):.2f}",
                 ratio([run["ms"] for run in runs[name]], [run["ms"] for run in first]),
                 f"{memory / connections:.2f}",
             ]
         )
     table(
         "Growth, over the first 20 iterations",
-        ["", "connections", "memory", "time", "bytes a connection"],
+        ["", "connections", "memory", "weights read", "time", "bytes a connection"],
         rows,
     )
 
