@@ -37,6 +37,11 @@ static inline const PwIndexWord *pw_activity_row(const PwActivity *activity, int
     return activity->index + (ptrdiff_t)(row - activity->window.row) * activity->words;
 }
 
+/* How many listed cells lie above a row, which may be one past the window's last. */
+static inline uint32_t pw_activity_before(const PwActivity *activity, int row) {
+    return pw_activity_row(activity, row)->before;
+}
+
 /* The place in `cols` and `values` of a row's first listed cell at or after `offset`, which counts
  * from the window's left and may be one past its right. */
 static inline uint32_t pw_activity_place(const PwIndexWord *row, int offset) {

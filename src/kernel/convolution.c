@@ -43,8 +43,8 @@ bool pw_convolution_take(PwConvolution *convolution, const PwActivity *source) {
     if (!convolution->rows)
         return false;
     for (size_t row = 0; row < rows; row++) {
-        const PwIndexWord *words = source->index + row * (size_t)source->words;
-        if (words[source->words].before != words->before)
+        const int on_sheet = source->window.row + (int)row;
+        if (pw_activity_before(source, on_sheet + 1) != pw_activity_before(source, on_sheet))
             memcpy(convolution->rows + PW_LANES + row * stride, source->dense + row * cols,
                    cols * sizeof(float));
     }

@@ -64,7 +64,7 @@ static void list_cells(PwPack *pack, const PwActivity *source) {
     const PwRect window = source->window;
     pack->n_cells = 0;
     for (int row = window.row; row < window.row + window.rows; row++)
-        for (uint32_t end = pw_activity_row(source, row + 1)->before; pack->n_cells < end;
+        for (uint32_t end = pw_activity_before(source, row + 1); pack->n_cells < end;
              pack->n_cells++)
             pack->cells[pack->n_cells] =
                 (uint32_t)pw_rect_index(window, row, source->cols[pack->n_cells]);

@@ -182,9 +182,8 @@ static bool fill_pack(Shelf *shelf, const PwTile *tile, PwPacked *packed, uint32
         return false;
     const PwActivity *source = job->source;
     /* The active sources in its rows: no fewer than it has. */
-    const uint32_t top = pw_activity_row(source, tile->origin.row)->before;
-    const uint32_t span =
-        pw_activity_row(source, tile->origin.row + tile->outline->rows)->before - top;
+    const uint32_t top = pw_activity_before(source, tile->origin.row);
+    const uint32_t span = pw_activity_before(source, tile->origin.row + tile->outline->rows) - top;
     if (span >= PW_NO_SOURCE ||
         shelf->end - shelf->source <= MIN(tile->outline->lines, span) + PW_HEADROOM + PW_LANES)
         return false;

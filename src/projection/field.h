@@ -72,7 +72,6 @@ size_t pw_field_pack(const PwTile *tile, int lane, const PwActivity *source, flo
 /* Flushes those lanes of the bench's lines, and records their sums. Fails if one is not finite. */
 bool pw_field_sum(const PwField *field, const PwTile *tile, uint16_t lanes, PwBench *bench,
                   GError **error);
-uint16_t pw_used_lanes(const PwTile *tile);
 
 /* ---- field_draw.c ---- */
 

@@ -75,7 +75,7 @@ static bool draw_tile(const PwField *field, uint32_t index, PwBench *bench, void
     for (int lane = 0; lane < PW_LANES; lane++)
         if (pw_lane_is_used(tile, lane) && !draw_lane(drawing, tile, lane, bench, error))
             return false;
-    if (!pw_field_sum(field, tile, pw_used_lanes(tile), bench, error))
+    if (!pw_field_sum(field, tile, pw_tile_marks(tile, NULL), bench, error))
         return false;
     field->store->ops->write(field->store, tile, bench->lines);
     return true;

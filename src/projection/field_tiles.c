@@ -119,10 +119,3 @@ bool pw_field_sum(const PwField *field, const PwTile *tile, uint16_t lanes, PwBe
     }
     return true;
 }
-
-uint16_t pw_used_lanes(const PwTile *tile) {
-    uint16_t lanes = 0;
-    for (int lane = 0; lane < PW_LANES; lane++)
-        lanes |= (uint16_t)(pw_lane_is_used(tile, lane) << lane);
-    return lanes;
-}

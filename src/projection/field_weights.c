@@ -38,7 +38,7 @@ static bool repeat_in_tile(const PwField *field, uint32_t index, PwBench *bench,
     for (int lane = 0; lane < PW_LANES; lane++)
         if (pw_lane_is_used(tile, lane))
             pw_field_put(field, tile, lane, square_of(field, tile, lane), field->kernel, bench);
-    if (!pw_field_sum(field, tile, pw_used_lanes(tile), bench, error))
+    if (!pw_field_sum(field, tile, pw_tile_marks(tile, NULL), bench, error))
         return false;
     field->store->ops->write(field->store, tile, bench->lines);
     return true;
@@ -138,7 +138,7 @@ static bool crop_tile(const PwField *field, uint32_t index, PwBench *bench, void
                 bench->lines[line * PW_LANES + lane] =
                     tile->outline->lanes[line] >> lane & 1 ? wide[from * PW_LANES + lane] : 0;
     }
-    if (!pw_field_sum(field, tile, pw_used_lanes(tile), bench, error))
+    if (!pw_field_sum(field, tile, pw_tile_marks(tile, NULL), bench, error))
         return false;
     field->store->ops->write(field->store, tile, bench->lines);
     return true;
