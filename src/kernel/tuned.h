@@ -182,8 +182,10 @@ static void add(const PwTile *tile, float *lines, const PwActivity *source, PwUp
     const Lanes zero = lanes_all(0);
     const Lanes input = lanes_select(update->added, lanes_load(update->input), zero);
     Lanes growth = zero;
+    for (size_t i = 0; i < MIN(count, AHEAD); i++)
+        __builtin_prefetch(lines + (size_t)listed[i] * PW_LANES, 1);
     for (size_t i = 0; i < count; i++) {
-        __builtin_prefetch(lines + (size_t)listed[i + AHEAD] * PW_LANES, 1);
+        __builtin_prefetch(lines + (size_t)listed[MIN(i + AHEAD, count - 1)] * PW_LANES, 1);
         float *line = lines + (size_t)listed[i] * PW_LANES;
         Lanes w = lanes_load(line), step = lanes_select(lanes[listed[i]], input, zero);
         Lanes next = lanes_flush(lanes_fma(step, lanes_all(values[i]), w));
