@@ -28,8 +28,8 @@ typedef enum {
     PW_PACK_THIN, /* use them, and on the way drop silent sources and unwanted lanes */
 } PwPackStep;
 
-/* A tile's part of a pack. Its lines lie end to end, and thinning leaves them only the lanes that
- * are wanted. If another is wanted later, the tile is read from the weights. */
+/* A tile's part of a pack. Its lines lie end to end, with only the lanes that were wanted when it
+ * was filled or last thinned. If another is wanted later, the tile is read from the weights. */
 typedef struct {
     size_t weight;        /* where its lines start in the pack's `weights` */
     uint32_t source;      /* and in `sources` */

@@ -11,8 +11,18 @@
 #define PW_KERNEL_TUNED_H
 
 /* List entries between a line's prefetch and its use. At most PW_OVERRUN. */
-enum { AHEAD = 48 };
+enum { AHEAD = 64 };
 enum { MOST_BATCH_TILES = 128 };
+
+/* Into L2 only, which can wait for many more lines at once than L1 can. */
+static inline void prefetch_line(const float *weights, size_t line) {
+    __builtin_prefetch(weights + line * PW_LANES, 0, 2);
+}
+
+static inline void prefetch_first(const float *weights, const uint32_t *lines, size_t count) {
+    for (size_t i = 0; i < MIN(count, AHEAD); i++)
+        prefetch_line(weights, lines[i]);
+}
 
 static inline uint64_t nonzero(const float *values) {
     uint64_t bits = 0;
@@ -62,7 +72,7 @@ typedef struct {
 
 static inline Lanes chain_link(const float *weights, const uint32_t *line, const float *value,
                                Lanes sums) {
-    __builtin_prefetch(weights + (size_t)line[AHEAD] * PW_LANES);
+    prefetch_line(weights, line[AHEAD]);
     return lanes_fma(lanes_load(weights + (size_t)*line * PW_LANES), lanes_all(*value), sums);
 }
 
@@ -91,10 +101,8 @@ static void run_batch(const Batch *batch, const float *weights, const PwRespondJ
     while (split < batch->n_tiles && batch->ends[split] <= batch->count / 2)
         split++;
     Stream a = {0, split, 0}, b = {split, batch->n_tiles, split ? batch->ends[split - 1] : 0};
-    for (uint32_t i = 0; i < AHEAD; i++) {
-        __builtin_prefetch(weights + (size_t)lines[i] * PW_LANES);
-        __builtin_prefetch(weights + (size_t)lines[b.entry + i] * PW_LANES);
-    }
+    prefetch_first(weights, lines, b.entry);
+    prefetch_first(weights, lines + b.entry, batch->count - b.entry);
     Lanes sums_a = lanes_all(0), sums_b = lanes_all(0);
     while (a.tile < a.end_tile && b.tile < b.end_tile) {
         size_t steps = MIN(batch->ends[a.tile] - a.entry, batch->ends[b.tile] - b.entry);
@@ -182,10 +190,9 @@ static void add(const PwTile *tile, float *lines, const PwActivity *source, PwUp
     const Lanes zero = lanes_all(0);
     const Lanes input = lanes_select(update->added, lanes_load(update->input), zero);
     Lanes growth = zero;
-    for (size_t i = 0; i < MIN(count, AHEAD); i++)
-        __builtin_prefetch(lines + (size_t)listed[i] * PW_LANES, 1);
+    prefetch_first(lines, listed, count);
     for (size_t i = 0; i < count; i++) {
-        __builtin_prefetch(lines + (size_t)listed[MIN(i + AHEAD, count - 1)] * PW_LANES, 1);
+        prefetch_line(lines, listed[MIN(i + AHEAD, count - 1)]);
         float *line = lines + (size_t)listed[i] * PW_LANES;
         Lanes w = lanes_load(line), step = lanes_select(lanes[listed[i]], input, zero);
         Lanes next = lanes_flush(lanes_fma(step, lanes_all(values[i]), w));

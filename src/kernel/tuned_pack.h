@@ -2,8 +2,8 @@
 #ifndef PW_KERNEL_TUNED_PACK_H
 #define PW_KERNEL_TUNED_PACK_H
 
-/* Packed weights, and packed sources, between one's prefetch and its use. */
-enum { WEIGHTS_AHEAD = AHEAD * PW_LANES, SOURCES_AHEAD = 256 };
+/* Packed lines, and packed sources, between one's prefetch and its use. */
+enum { LINES_AHEAD = 192, SOURCES_AHEAD = 256 };
 
 /* Where one thread writes its tiles while it fills or thins a pack, as places in the pack's
  * `weights` and `sources`, and the end of its part of the latter. */
@@ -40,15 +40,17 @@ static inline void number_sources(const PwTile *tile, const PwActivity *source, 
     *to = PW_NO_SOURCE;
 }
 
-/* Runs a chain over listed lines, and copies them end to end. */
+/* Runs a chain over listed lines, and copies some lanes of each, end to end. */
 static inline Lanes run_and_copy(const float *weights, const uint32_t *lines, const float *values,
-                                 size_t count, float *to) {
-    for (size_t i = 0; i < MIN(count, AHEAD); i++)
-        __builtin_prefetch(weights + (size_t)lines[i] * PW_LANES);
+                                 size_t count, uint16_t lanes, float *to) {
+    const Picker picker = lanes_picker(lanes);
+    const size_t width = pw_count_lanes(lanes);
+    prefetch_first(weights, lines, count);
     Lanes sums = lanes_all(0);
-    for (size_t i = 0; i < count; i++, to += PW_LANES) {
+    for (size_t i = 0; i < count; i++, to += width) {
+        prefetch_line(to, AHEAD);
         sums = chain_link(weights, lines + i, values + i, sums);
-        lanes_store(to, lanes_load(weights + (size_t)lines[i] * PW_LANES));
+        store_picked(to, picker, lanes_load(weights + (size_t)lines[i] * PW_LANES));
     }
     return sums;
 }
@@ -72,7 +74,7 @@ typedef struct {
 static inline void advance(Chain *chain, uint32_t limit, bool thin) {
     Cursor *at = &chain->at, *kept = &chain->kept;
     for (uint32_t source; (source = *at->source) < limit; at->source++, at->line += at->width) {
-        __builtin_prefetch(at->line + WEIGHTS_AHEAD);
+        prefetch_line(at->line, LINES_AHEAD);
         __builtin_prefetch(at->source + SOURCES_AHEAD);
         const float x = chain->values[source];
         const Lanes w = lanes_load(at->line);
@@ -132,8 +134,7 @@ static inline __attribute__((always_inline)) void run_packed(const PwTile *tile,
     const PwWoken *woken[PW_MOST_WOKEN];
     uint32_t lines[PW_MOST_WOKEN];
     const uint32_t n_woken = list_woken(tile, pack, job->source->window, woken, lines);
-    for (uint32_t i = 0; i < n_woken; i++)
-        __builtin_prefetch(weights + (size_t)lines[i] * PW_LANES);
+    prefetch_first(weights, lines, n_woken);
     pw_job_prefetch(job, tile->place);
 
     const Cursor start = {pack->weights + packed->weight, pack->sources + packed->source,
@@ -189,11 +190,11 @@ static bool fill_pack(Shelf *shelf, const PwTile *tile, PwPacked *packed, uint32
         return false;
     const uint32_t count = list_sources(tile, tile->line, source, worker, first) - first;
     packed->first_value = top;
-    shelve(shelf, packed, count, PW_ALL_LANES);
+    shelve(shelf, packed, count, pw_tile_marks(tile, job->wanted));
     number_sources(tile, source, top, worker->pack->sources + packed->source);
     emit_tile(tile,
               run_and_copy(weights, worker->lines + first, worker->values + first, count,
-                           worker->pack->weights + packed->weight),
+                           packed->lanes, worker->pack->weights + packed->weight),
               job);
     *worker->lines_read += count;
     return true;
