@@ -16,10 +16,11 @@ bool pw_rect_contains(PwRect outer, PwRect inner) {
 
 void pw_rect_copy(PwRect to_rect, void *to, PwRect from_rect, const void *from, size_t size) {
     PwRect both = pw_rect_intersect(to_rect, from_rect);
-    for (int row = both.row; row < both.row + both.rows; row++)
+    const int run = both.cols == to_rect.cols && both.cols == from_rect.cols ? both.rows : 1;
+    for (int row = both.row; row < both.row + both.rows; row += run)
         memcpy((char *)to + pw_rect_index(to_rect, row, both.col) * size,
                (const char *)from + pw_rect_index(from_rect, row, both.col) * size,
-               (size_t)both.cols * size);
+               (size_t)run * (size_t)both.cols * size);
 }
 
 static void append(PwRegion *region, PwRect rect) {

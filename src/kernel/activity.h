@@ -50,29 +50,27 @@ static inline uint32_t pw_activity_place(const PwIndexWord *row, int offset) {
     return word->before + (uint32_t)__builtin_popcountll(earlier);
 }
 
-/* Builds the index, given a function for the bits of 64 consecutive values. Each kernel has its
- * own, which the compiler inlines here. */
-static inline __attribute__((always_inline)) void
-pw_activity_index_with(PwActivity *activity, uint64_t (*nonzero)(const float *values)) {
+/* Lists those of `count` (up to 64) values that are not 0, with their columns counted from `col`,
+ * and returns a bit for each of them. It may spill PW_OVERRUN past the lists' ends. */
+typedef uint64_t (*PwListCells)(const float *dense, int count, int col, int32_t *cols,
+                                float *values);
+
+/* Builds the index. Each kernel has its own `list`, which the compiler inlines here. */
+static inline __attribute__((always_inline)) void pw_activity_index_with(PwActivity *activity,
+                                                                         PwListCells list) {
     const PwRect window = activity->window;
-    int32_t *restrict cols = activity->cols;
-    float *restrict values = activity->values;
+    int32_t *cols = activity->cols;
+    float *values = activity->values;
     PwIndexWord *word = activity->index;
+    const float *dense = activity->dense;
     uint32_t count = 0;
-    for (int row = 0; row < window.rows; row++) {
-        const float *dense = activity->dense + (ptrdiff_t)row * window.cols;
-        for (int start = 0; start <= window.cols; start += 64, word++) {
-            uint64_t bits = nonzero(dense + start);
-            if (window.cols - start < 64)
-                bits &= (UINT64_C(1) << (window.cols - start)) - 1;
-            *word = (PwIndexWord){bits, count};
-            for (; bits; bits &= bits - 1, count++) {
-                int offset = start + __builtin_ctzll(bits);
-                cols[count] = window.col + offset;
-                values[count] = dense[offset];
-            }
+    for (int row = 0; row < window.rows; row++, dense += window.cols)
+        for (int start = 0; start <= window.cols; start += 64) {
+            const uint64_t bits = list(dense + start, MIN(window.cols - start, 64),
+                                       window.col + start, cols + count, values + count);
+            *word++ = (PwIndexWord){bits, count};
+            count += (uint32_t)__builtin_popcountll(bits);
         }
-    }
     *word = (PwIndexWord){0, count};
     int negative = 0;
     for (uint32_t i = 0; i < count; i++)

@@ -79,9 +79,12 @@ typedef struct {
 } Picker;
 
 static inline __m256i places_of(unsigned bits) {
-    uint64_t places = 0;
-    for (int place = 7; place >= 0; place--)
-        places = bits >> place & 1 ? places << 8 | (unsigned)place : places;
+    /* The places of the set bits in each number to 15, a byte each. */
+    static const uint32_t of_four[16] = {0,    0,      1,      0x100,    2,     0x200,
+                                         0x201, 0x20100, 3,     0x300,   0x301, 0x30100,
+                                         0x302, 0x30200, 0x30201, 0x3020100};
+    const uint64_t upper = of_four[bits >> 4] + 0x4040404;
+    const uint64_t places = of_four[bits & 15] | upper << 8 * __builtin_popcount(bits & 15);
     return _mm256_cvtepu8_epi32(_mm_cvtsi64_si128((long long)places));
 }
 
@@ -92,6 +95,12 @@ static inline Picker lanes_picker(uint16_t bits) {
 static inline void store_picked(float *to, Picker picker, Lanes a) {
     _mm256_storeu_ps(to, _mm256_permutevar8x32_ps(a.low, picker.low));
     _mm256_storeu_ps(to + picker.in_low, _mm256_permutevar8x32_ps(a.high, picker.high));
+}
+
+static inline void store_places(int32_t *to, Picker picker, int first) {
+    _mm256_storeu_si256((__m256i *)to, _mm256_add_epi32(picker.low, _mm256_set1_epi32(first)));
+    _mm256_storeu_si256((__m256i *)(to + picker.in_low),
+                        _mm256_add_epi32(picker.high, _mm256_set1_epi32(first + 8)));
 }
 
 static inline void copy_lines(uint32_t *to, const int32_t *cols, uint32_t base) {

@@ -38,21 +38,35 @@ typedef struct {
     bool squares;
 } PwLearnJob;
 
-static inline bool pw_place_is_wanted(PwUnitPlace place, const uint8_t *wanted, int side) {
-    if (!wanted)
-        return true;
+/* Whether any bit is set in a place's elements, which have `size` bytes each. */
+static inline __attribute__((always_inline)) bool pw_place_has_bits(PwUnitPlace place,
+                                                                    const void *array, size_t size,
+                                                                    int side) {
+    const uint8_t *row = (const uint8_t *)array + place.unit * size;
+    const size_t stride = (size_t)place.stride * size, bytes = (size_t)side * size;
     uint64_t any = 0;
-    wanted += place.unit;
-    for (int row = 0; row < place.rows; row++, wanted += place.stride) {
-        uint64_t marks[2] = {0};
-        if (place.cols == side)
-            memcpy(marks, wanted, (size_t)side);
-        else
-            for (int col = 0; col < place.cols; col++)
-                marks[0] |= wanted[col];
-        any |= marks[0] | marks[1];
+    if (place.cols == side && place.rows >= PW_TILE_SIDE) {
+        /* The usual case, with counts that are known when it is compiled. */
+        for (int done = 0; done < place.rows; done += PW_TILE_SIDE)
+            for (int i = 0; i < PW_TILE_SIDE; i++)
+                for (size_t at = 0; at < bytes; at += sizeof any) {
+                    uint64_t word = 0;
+                    memcpy(&word, row + (size_t)(MIN(done, place.rows - PW_TILE_SIDE) + i) * stride + at, MIN(bytes, sizeof word));
+                    any |= word;
+                }
+        return any;
     }
-    return any != 0;
+    for (int i = 0; i < place.rows; i++, row += stride)
+        for (size_t col = 0; col < (size_t)place.cols; col++) {
+            uint32_t element = 0;
+            memcpy(&element, row + col * size, size);
+            any |= element;
+        }
+    return any;
+}
+
+static inline bool pw_place_is_wanted(PwUnitPlace place, const uint8_t *wanted, int side) {
+    return !wanted || pw_place_has_bits(place, wanted, 1, side);
 }
 
 /* A bit for each of a tile's units that is marked. Without marks, all are. */
@@ -77,14 +91,13 @@ static inline uint16_t pw_tile_marks(const PwTile *tile, const uint8_t *marks) {
     return (uint16_t)lanes;
 }
 
+/* Most places are clear already, and writing to them would take them from other cores' caches. */
 static inline void pw_place_clear(PwUnitPlace place, float *out, int side) {
+    if (!pw_place_has_bits(place, out, sizeof *out, side))
+        return;
     out += place.unit;
-    for (int row = 0; row < place.rows; row++, out += place.stride) {
-        if (place.cols == side)
-            memset(out, 0, (size_t)side * sizeof *out);
-        else
-            memset(out, 0, (size_t)place.cols * sizeof *out);
-    }
+    for (int row = 0; row < place.rows; row++, out += place.stride)
+        memset(out, 0, (size_t)place.cols * sizeof *out);
 }
 
 /* Whether to compute a tile or a patch. If not, its output has been dealt with. */

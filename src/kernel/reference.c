@@ -7,15 +7,19 @@ static bool available(void) {
     return true;
 }
 
-static uint64_t nonzero(const float *values) {
+static uint64_t list_cells(const float *dense, int count, int col, int32_t *cols, float *values) {
     uint64_t bits = 0;
-    for (int i = 0; i < 64; i++)
-        bits |= (uint64_t)(values[i] != 0) << i;
+    for (int i = 0; i < count; i++)
+        bits |= (uint64_t)(dense[i] != 0) << i;
+    for (uint64_t rest = bits; rest; rest &= rest - 1) {
+        *cols++ = col + __builtin_ctzll(rest);
+        *values++ = dense[__builtin_ctzll(rest)];
+    }
     return bits;
 }
 
 static void index_activity(PwActivity *activity) {
-    pw_activity_index_with(activity, nonzero);
+    pw_activity_index_with(activity, list_cells);
 }
 
 static void dot_tile(const PwTile *tile, const float *lines, const PwRespondJob *job,

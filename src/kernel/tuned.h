@@ -6,6 +6,7 @@
  *   lanes_nonzero(a): a bit for each lane that is not 0;
  *   Picker, lanes_picker(bits) and store_picked(to, picker, a): stores the lanes whose bits are
  *     set side by side, and anything in the rest of the 16 places;
+ *   store_places(to, picker, first): likewise, `first` plus the number of each such lane;
  *   copy_lines(to, cols, base): 16 of to[i] = base + cols[i]. */
 #ifndef PW_KERNEL_TUNED_H
 #define PW_KERNEL_TUNED_H
@@ -24,15 +25,26 @@ static inline void prefetch_first(const float *weights, const uint32_t *lines, s
         prefetch_line(weights, lines[i]);
 }
 
-static inline uint64_t nonzero(const float *values) {
+static inline uint64_t list_cells(const float *dense, int count, int col, int32_t *cols,
+                                  float *values) {
     uint64_t bits = 0;
     for (size_t i = 0; i < 64; i += PW_LANES)
-        bits |= (uint64_t)lanes_nonzero(lanes_load(values + i)) << i;
+        bits |= (uint64_t)lanes_nonzero(lanes_load(dense + i)) << i;
+    if (count < 64)
+        bits &= (UINT64_C(1) << count) - 1;
+    for (int i = 0; bits && i < count; i += PW_LANES) {
+        const uint16_t some = (uint16_t)(bits >> i);
+        const Picker picker = lanes_picker(some);
+        store_picked(values, picker, lanes_load(dense + i));
+        store_places(cols, picker, col + i);
+        values += pw_count_lanes(some);
+        cols += pw_count_lanes(some);
+    }
     return bits;
 }
 
 static void index_activity(PwActivity *activity) {
-    pw_activity_index_with(activity, nonzero);
+    pw_activity_index_with(activity, list_cells);
 }
 
 /* Appends the line, counted from `first_line`, and the value of each active source of a tile.

@@ -30,26 +30,30 @@ static bool sweep_runs(Sweep sweep) {
     return pw_share_out(threads, sweep_share, &sweep) == 0;
 }
 
-/* Sums the group that starts at terms[first] into y, and returns the start of the next. */
-PW_WIDE static int sum_group(const PwTerm *terms, int first, int n_terms, size_t unit, size_t count,
-                             float *restrict y) {
-    int next = first;
-    bool started = false;
-    for (; next < n_terms && terms[next].priority == terms[first].priority; next++) {
-        if (!terms[next].activity)
-            continue;
-        const float *restrict activity = terms[next].activity + unit;
-        if (started)
-            for (size_t i = 0; i < count; i++)
-                y[i] += activity[i];
-        else
-            for (size_t i = 0; i < count; i++)
-                y[i] = 0 + activity[i];
-        started = true;
+/* y = the sum from left to right. `start` may be y. */
+PW_WIDE static void add_four(const float *start, const float *const terms[4], size_t count,
+                             float *y) {
+    const float *a = terms[0], *b = terms[1], *c = terms[2], *d = terms[3];
+#pragma omp simd
+    for (size_t i = 0; i < count; i++)
+        y[i] = start[i] + a[i] + b[i] + c[i] + d[i];
+}
+
+/* Sums the group that starts at terms[first] into y, and returns the start of the next. A sum that
+ * starts from +0 is never -0, so that adding more zeros changes no bit. */
+static int sum_group(const PwTerm *terms, int first, int n_terms, size_t unit, size_t count,
+                     float *y) {
+    static const float zeros[RUN];
+    int end = first;
+    while (end < n_terms && terms[end].priority == terms[first].priority)
+        end++;
+    for (int next = first; next < end; next += 4) {
+        const float *four[4];
+        for (int i = next; i < next + 4; i++)
+            four[i - next] = i < end && terms[i].activity ? terms[i].activity + unit : zeros;
+        add_four(next == first ? zeros : y, four, count, y);
     }
-    if (!started)
-        memset(y, 0, count * sizeof *y);
-    return next;
+    return end;
 }
 
 PW_WIDE static void apply_group(PwTerm group, const float *restrict y, size_t count,
