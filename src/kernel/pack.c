@@ -5,7 +5,7 @@
 enum { LEAST_USES = 3, PAUSE = 100, MOST_HOPE = 16 };
 /* Shares of the packed sources: this many must still be active for a pack to be worth making or
  * keeping, and below the second it is thinned. */
-static const double STILL_TO_PACK = 0.6, STILL_TO_LEAVE = 0.85;
+static const double STILL_TO_PACK = 0.6, STILL_TO_LEAVE = 0.8;
 
 static size_t count_words(const PwActivity *source) {
     return (size_t)source->window.rows * (size_t)source->words;

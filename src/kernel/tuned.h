@@ -48,8 +48,9 @@ static void index_activity(PwActivity *activity) {
 }
 
 /* Appends the line, counted from `first_line`, and the value of each active source of a tile.
- * Copying whole vectors, past a run's end, spares a branch that nobody could predict. */
-static inline uint32_t list_sources(const PwTile *shared_tile, uint32_t first_line,
+ * Copying whole vectors, past a run's end, spares a branch that nobody could predict. Inlined, it
+ * would be short of registers. */
+static __attribute__((noinline)) uint32_t list_sources(const PwTile *shared_tile, uint32_t first_line,
                                     const PwActivity *shared_source, const PwWorker *worker,
                                     uint32_t count) {
     /* Copies that the stores below cannot alias, and so stay in registers. */

@@ -19,6 +19,18 @@ static inline bool find_row(RowSearch *search, int words) {
     return false;
 }
 
+/* Takes the chains from `first` up to `end` along a row of the source, from x to `last`. */
+static inline __attribute__((always_inline)) void add_row(Lanes sums[CHAINS], int first, int end,
+                                                          const float *x, const float *last,
+                                                          const float *w, ptrdiff_t height) {
+    for (; x <= last; x++, w += height) {
+        const Lanes cells = lanes_load(x);
+#pragma GCC unroll 8
+        for (int chain = first; chain < end; chain++)
+            sums[chain] = lanes_fma(lanes_all(w[-chain]), cells, sums[chain]);
+    }
+}
+
 /* Does CHAINS of a patch's rows, from row `first` on. Each load of the source serves them all. */
 static void convolve_rows(const PwPatch *patch, int first, const PwConvolution *convolution,
                           const PwRespondJob *job) {
@@ -55,12 +67,13 @@ static void convolve_rows(const PwPatch *patch, int first, const PwConvolution *
         const int last = MIN(half + within, source->cols[search.end - 1] - reach.col);
         const float *x = convolution->rows + (corner + search.row * stride + col);
         const float *w = convolution->columns + (col * height + PW_PATCH_ROWS - 1 + search.row);
-        for (const float *stop = x + (last - col); x <= stop; x++, w += height) {
-            const Lanes cells = lanes_load(x);
-#pragma GCC unroll 8
-            for (int chain = 0; chain < CHAINS; chain++)
-                sums[chain] = lanes_fma(lanes_all(w[-chain]), cells, sums[chain]);
-        }
+        /* The first few rows lie above the lower units' fields, and the last below the upper's. */
+        if (search.row < CHAINS / 2 || place.rows <= CHAINS / 2)
+            add_row(sums, 0, CHAINS / 2, x, x + (last - col), w, height);
+        else if (search.row >= 2 * half + CHAINS / 2)
+            add_row(sums, CHAINS / 2, CHAINS, x, x + (last - col), w, height);
+        else
+            add_row(sums, 0, CHAINS, x, x + (last - col), w, height);
         search.row++;
         search.words += words;
     } while (find_row(&search, words));

@@ -48,6 +48,8 @@ static int plan_lane(const PwField *field, const PwLesson *lesson, size_t unit,
 static int plan_updates(const PwField *field, const PwLesson *lesson) {
     const PwLayout *layout = field->store->layout;
     const bool when_silent = field->plan.rule && field->plan.rule->when_silent;
+    /* The marks are set for active units beforehand, and are quicker to look through. */
+    const uint8_t *marks = when_silent ? NULL : lesson->changed;
     int outcome = 0;
 #pragma omp parallel for num_threads(pw_field_light_threads(field)) schedule(static, PW_TURN)      \
     reduction(|                                                                                    \
@@ -56,9 +58,9 @@ static int plan_updates(const PwField *field, const PwLesson *lesson) {
         const PwTile *tile = &layout->tiles[i];
         PwUpdate *update = &field->updates[i];
         update->added = update->rewritten = 0;
-        /* The marks are set for active units beforehand, and are quicker to look through. */
-        for (unsigned lanes = pw_tile_marks(tile, when_silent ? NULL : lesson->changed); lanes;
-             lanes &= lanes - 1) {
+        if (!pw_place_is_wanted(tile->place, marks, PW_TILE_SIDE))
+            continue;
+        for (unsigned lanes = pw_tile_marks(tile, marks); lanes; lanes &= lanes - 1) {
             PwLearner learner;
             int lane = __builtin_ctz(lanes);
             size_t unit = pw_lane_unit(tile, lane);
