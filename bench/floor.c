@@ -75,7 +75,7 @@ static bool time_loads(void *data G_GNUC_UNUSED, PwTime now) {
         const size_t count = list->len;
         g_array_set_size(list, list->len + AHEAD);
         const double start = pw_clock();
-        load_lines(notes.base, (const uint32_t *)(void *)list->data, count);
+        load_lines(notes.base, (const uint32_t *)(void *)list->data, count, layout == AS_THEY_LIE);
         notes.seconds[layout] += pw_clock() - start;
         g_array_set_size(list, 0);
     }

@@ -18,6 +18,7 @@ from harness import SOURCE, Bench
 PARTS: dict[str, Callable[[Bench], None]] = {
     "bandwidth": speed.bandwidth,
     **{name: partial(speed.speed, case=case) for name, case in speed.CASES.items()},
+    "cores": speed.cores,
     "floor": speed.floor,
     "all-active": speed.all_active,
     "old-age": speed.old_age,

@@ -20,6 +20,7 @@ CASES = {
     "som": Case("som_retinotopy", 40, 1000, settings=("retina_density=24",)),
 }
 SETTLING_STEPS = 16  # GCAL's
+PACK_MEGABYTES = 16  # about, at the paper's size
 
 
 def dense_ms(bench: Bench, case: Case) -> float:
@@ -84,6 +85,25 @@ def bandwidth(bench: Bench) -> None:
     rates = {name: f"{median(each):.1f}" for name, each in interleave(bench.rounds, jobs).items()}
     rows = [[way, *(rates[f"{way} {size}"] for size in sizes)] for way in ("stream", "scatter")]
     table("One thread's reading, GB/s", ["", *(f"{size} MB" for size in sizes)], rows)
+
+
+def cores(bench: Bench) -> None:
+    """What every core gains us, beside what it gains a loop that only reads a pack's worth."""
+    count = bench.cores
+    jobs: dict[str, Callable[[], float]] = {
+        "ours": lambda: bench.run(PAPER)["ms"],
+        "threads": lambda: bench.run(PAPER, threads=count)["ms"],
+        "ranks": lambda: bench.run(PAPER, ranks=count)["ms"],
+        "alone": lambda: 1 / bench.machine("stream", PACK_MEGABYTES),
+        "together": lambda: 1 / bench.machine("stream", PACK_MEGABYTES, count),
+    }
+    times = interleave(bench.rounds, jobs)
+    rows = [
+        [f"{count} threads", ratio(times["ours"], times["threads"])],
+        [f"{count} ranks", ratio(times["ours"], times["ranks"])],
+        [f"{count} threads that only read", ratio(times["alone"], times["together"])],
+    ]
+    table(PAPER, ["", "speed over one"], rows)
 
 
 def beside(bench: Bench, case: Case, other: str, other_ms: Callable[[Case], float] | None) -> None:

@@ -51,7 +51,7 @@ static inline uint32_t pw_activity_place(const PwIndexWord *row, int offset) {
 }
 
 /* Lists those of `count` (up to 64) values that are not 0, with their columns counted from `col`,
- * and returns a bit for each of them. It may spill PW_OVERRUN past the lists' ends. */
+ * and returns a bit for each of them. It may read and write up to PW_OVERRUN past the ends. */
 typedef uint64_t (*PwListCells)(const float *dense, int count, int col, int32_t *cols,
                                 float *values);
 

@@ -80,8 +80,8 @@ typedef struct {
 
 static inline __m256i places_of(unsigned bits) {
     /* The places of the set bits in each number to 15, a byte each. */
-    static const uint32_t of_four[16] = {0,    0,      1,      0x100,    2,     0x200,
-                                         0x201, 0x20100, 3,     0x300,   0x301, 0x30100,
+    static const uint32_t of_four[16] = {0,     0,       1,       0x100,    2,     0x200,
+                                         0x201, 0x20100, 3,       0x300,    0x301, 0x30100,
                                          0x302, 0x30200, 0x30201, 0x3020100};
     const uint64_t upper = of_four[bits >> 4] + 0x4040404;
     const uint64_t places = of_four[bits & 15] | upper << 8 * __builtin_popcount(bits & 15);

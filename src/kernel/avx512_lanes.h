@@ -57,9 +57,9 @@ static inline void store_picked(float *to, Picker picker, Lanes a) {
 }
 
 static inline void store_places(int32_t *to, Picker picker, int first) {
-    const __m512i all = _mm512_add_epi32(
-        _mm512_set1_epi32(first),
-        _mm512_set_epi32(15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0));
+    const __m512i all =
+        _mm512_add_epi32(_mm512_set1_epi32(first),
+                         _mm512_set_epi32(15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0));
     _mm512_storeu_si512(to, _mm512_mask_compress_epi32(all, picker, all));
 }
 

@@ -39,19 +39,18 @@ typedef struct {
 } PwLearnJob;
 
 /* Whether any bit is set in a place's elements, which have `size` bytes each. */
-static inline __attribute__((always_inline)) bool pw_place_has_bits(PwUnitPlace place,
-                                                                    const void *array, size_t size,
-                                                                    int side) {
+static inline __attribute__((always_inline)) bool
+pw_place_has_bits(PwUnitPlace place, const void *array, size_t size, int side) {
     const uint8_t *row = (const uint8_t *)array + place.unit * size;
     const size_t stride = (size_t)place.stride * size, bytes = (size_t)side * size;
     uint64_t any = 0;
-    if (place.cols == side && place.rows >= PW_TILE_SIDE) {
-        /* The usual case, with counts that are known when it is compiled. */
+    if (place.cols == side && place.rows % PW_TILE_SIDE == 0) {
+        /* The usual case, whose inner loops have constant counts. */
         for (int done = 0; done < place.rows; done += PW_TILE_SIDE)
-            for (int i = 0; i < PW_TILE_SIDE; i++)
+            for (int i = 0; i < PW_TILE_SIDE; i++, row += stride)
                 for (size_t at = 0; at < bytes; at += sizeof any) {
                     uint64_t word = 0;
-                    memcpy(&word, row + (size_t)(MIN(done, place.rows - PW_TILE_SIDE) + i) * stride + at, MIN(bytes, sizeof word));
+                    memcpy(&word, row + at, MIN(bytes, sizeof word));
                     any |= word;
                 }
         return any;

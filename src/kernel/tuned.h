@@ -50,26 +50,34 @@ static void index_activity(PwActivity *activity) {
 /* Appends the line, counted from `first_line`, and the value of each active source of a tile.
  * Copying whole vectors, past a run's end, spares a branch that nobody could predict. Inlined, it
  * would be short of registers. */
-static __attribute__((noinline)) uint32_t list_sources(const PwTile *shared_tile, uint32_t first_line,
-                                    const PwActivity *shared_source, const PwWorker *worker,
-                                    uint32_t count) {
+static __attribute__((noinline)) uint32_t list_sources(const PwTile *tile, uint32_t first_line,
+                                                       const PwActivity *source,
+                                                       const PwWorker *worker, size_t count) {
     /* Copies that the stores below cannot alias, and so stay in registers. */
-    const PwOutline outline = *shared_tile->outline;
-    const PwTile tile = {.origin = shared_tile->origin, .outline = &outline};
-    const PwActivity source = *shared_source;
+    const int32_t *cols = source->cols;
+    const float *from = source->values;
     uint32_t *lines = worker->lines;
     float *values = worker->values;
-    for (int row = 0; row < outline.rows; row++) {
-        PwActiveRun run = pw_strip_active(&tile, row, &source);
-        uint32_t length = run.end - run.first, done = 0;
+    const PwStrip *strip = tile->outline->strips;
+    const size_t stride = (size_t)source->words;
+    const int rows = tile->outline->rows, left = tile->origin.col - source->window.col;
+    if (!rows)
+        return (uint32_t)count;
+    const PwIndexWord *words = pw_activity_row(source, tile->origin.row);
+    first_line -= (uint32_t)tile->origin.col;
+    for (const PwStrip *stop = strip + rows; strip < stop; strip++, words += stride) {
+        const size_t first = pw_activity_place(words, left + strip->col);
+        const size_t end = pw_activity_place(words, left + strip->col + strip->count);
+        const uint32_t base = first_line + strip->line - (uint32_t)strip->col;
+        size_t done = 0;
         do {
-            copy_lines(lines + count + done, source.cols + run.first + done, first_line + run.base);
-            lanes_store(values + count + done, lanes_load(source.values + run.first + done));
+            copy_lines(lines + count + done, cols + first + done, base);
+            lanes_store(values + count + done, lanes_load(from + first + done));
             done += PW_LANES;
-        } while (done < length);
-        count += length;
+        } while (__builtin_expect(first + done < end, 0));
+        count += end - first;
     }
-    return count;
+    return (uint32_t)count;
 }
 
 /* A run of tiles whose lists follow one another, and how far its chains have come. */

@@ -19,7 +19,7 @@ typedef struct {
 static const Settling settlings[] = {
     {"steady", {0, 0, 50, 70}, {0, 0, 50, 70}, 0.2, 0.5, 0.06, 0, 0, 0, true},
     {"drifting", {3, 5, 50, 70}, {2, 9, 47, 61}, 0.2, 0.6, 0.06, 0.002, 0.004, 0, true},
-    {"thinned at every step", {0, 0, 96, 96}, {0, 0, 96, 96}, 0.24, 0.2, 0.19, 0, 0, 0, true},
+    {"thinned at every step", {0, 0, 96, 96}, {0, 0, 96, 96}, 0.24, 0.2, 0.23, 0, 0, 0, true},
     {"losing threads", {0, 0, 50, 70}, {0, 0, 50, 70}, 0.2, 0.5, 0.06, 0.002, 0, 2, false},
     {"over 65,535 sources", {0, 0, 22, 8000}, {9, 7900, 4, 96}, 0.45, 0.5, 0.001, 0, 0, 0, false},
 };
@@ -84,6 +84,7 @@ static void settle(const Settling *settling, PwHome home) {
     for (size_t unit = 0; unit < count; unit++) {
         scale[unit] = (float)g_rand_double(random);
         wanted[unit] = g_rand_double(random) < settling->wanted;
+        got[unit] = right[unit] = NAN;
     }
     const PwRespondJob job = {.source = source, .scale = scale, .strength = -1, .wanted = wanted};
     change_source(source, 0, settling->active, random);
