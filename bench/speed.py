@@ -91,9 +91,9 @@ def cores(bench: Bench) -> None:
     """What every core gains us, beside what it gains a loop that only reads a pack's worth."""
     count = bench.cores
     jobs: dict[str, Callable[[], float]] = {
-        "ours": lambda: bench.run(PAPER)["ms"],
-        "threads": lambda: bench.run(PAPER, threads=count)["ms"],
-        "ranks": lambda: bench.run(PAPER, ranks=count)["ms"],
+        "ours": lambda: float(bench.run(PAPER)["ms"]),
+        "threads": lambda: float(bench.run(PAPER, threads=count)["ms"]),
+        "ranks": lambda: float(bench.run(PAPER, ranks=count)["ms"]),
         "alone": lambda: 1 / bench.machine("stream", PACK_MEGABYTES),
         "together": lambda: 1 / bench.machine("stream", PACK_MEGABYTES, count),
     }

@@ -44,7 +44,7 @@ PW_WIDE static void add_four(const float *start, const float *const terms[4], si
 static int sum_group(const PwTerm *terms, int first, int n_terms, size_t unit, size_t count,
                      float *y) {
     static const float zeros[RUN];
-    int end = first;
+    int end = first + 1;
     while (end < n_terms && terms[end].priority == terms[first].priority)
         end++;
     for (int next = first; next < end; next += 4) {
