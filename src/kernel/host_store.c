@@ -5,7 +5,7 @@
 
 #include <cblas.h>
 
-enum { LINE_BYTES = PW_LANES * sizeof(float) };
+enum { LINE_BYTES = PW_LANES * sizeof(float), LINES_IN_L2 = (1 << 20) / LINE_BYTES };
 /* With fewer lines than this to go through, waking threads costs more than they save. */
 static const double LINES_FOR_THREADS = 2000;
 
@@ -17,8 +17,9 @@ typedef struct {
     PwConvolution *convolution; /* or NULL */
     uint32_t *listed_lines;     /* for every thread */
     float *listed_values;
-    PwPack *pack;   /* made at the second response to the same weights */
-    gint responses; /* since the weights changed */
+    PwPack *pack;        /* made at the second response to the same weights */
+    gint responses;      /* since the weights changed, up to 2 */
+    uint64_t last_lines; /* that the last response read */
 } HostStore;
 
 /* What every thread is given. */
@@ -27,6 +28,7 @@ typedef struct {
     const HostStore *store;
     const void *job;
     PwPack *pack;
+    bool cached;
 } Task;
 
 /* Returns the lines read. */
@@ -40,7 +42,8 @@ static uint64_t run_task(const void *data, uint32_t thread, uint32_t threads) {
                              .lines = store->listed_lines + start,
                              .values = store->listed_values + start,
                              .lines_read = &lines_read,
-                             .pack = task->pack};
+                             .pack = task->pack,
+                             .cached = task->cached};
     task->work(store, task->job, &worker);
     return lines_read;
 }
@@ -108,7 +111,6 @@ static PwPack *plan_pack(HostStore *store, const PwRespondJob *job) {
         pw_pack_discard(store->pack);
     if (!store->pack && store->responses == 1)
         store->pack = pw_pack_new(store->base.layout, job->source);
-    store->responses = MIN(store->responses + 1, 2);
     if (store->pack)
         pw_pack_plan(store->pack, job->source);
     return store->pack && store->pack->step != PW_PACK_IDLE ? store->pack : NULL;
@@ -118,10 +120,14 @@ static void start_respond(PwStore *base, const PwRespondJob *job) {
     HostStore *store = (HostStore *)base;
     const bool convolves = store->convolution && !job->distance && !goes_to_library(store, job) &&
                            pw_convolution_take(store->convolution, job->source);
+    const int threads = threads_for(store, job->source, job->distance);
+    /* While a sheet settles, each response reads much the same lines as the last. */
+    const bool cached = store->responses && store->last_lines < (uint64_t)threads * LINES_IN_L2;
     const Task task = {convolves ? convolve_share : respond_share, store, job,
-                       plan_pack(store, job)};
-    base->lines_read +=
-        pw_share_out(threads_for(store, job->source, job->distance), run_task, &task);
+                       plan_pack(store, job), cached};
+    store->responses = MIN(store->responses + 1, 2);
+    store->last_lines = pw_share_out(threads, run_task, &task);
+    base->lines_read += store->last_lines;
 }
 
 static void learn_share(const HostStore *store, const void *data, const PwWorker *worker) {
@@ -144,7 +150,7 @@ static void learn_share(const HostStore *store, const void *data, const PwWorker
 static void start_learn(PwStore *base, const PwLearnJob *job) {
     HostStore *store = (HostStore *)base;
     store->responses = 0;
-    const Task task = {learn_share, store, job, NULL};
+    const Task task = {learn_share, store, job, NULL, false};
     base->lines_read += pw_share_out(threads_for(store, job->source, true), run_task, &task);
 }
 

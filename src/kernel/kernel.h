@@ -19,6 +19,7 @@ typedef struct {
     float *values;
     uint64_t *lines_read; /* a count to add to */
     PwPack *pack;         /* or NULL; a kernel may ignore it */
+    bool cached;          /* the lines are probably in L2 already */
 } PwWorker;
 
 static inline size_t pw_list_room(const PwLayout *layout) {

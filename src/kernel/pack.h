@@ -18,7 +18,9 @@
 /* A store spills past a narrow line, onto the next. So thinning starts to write one whole line
  * before the first that it reads, and a pack has room for that this many times. */
 #define PW_HEADROOM 16
-/* Ends a tile's sources. A tile with so many in its rows goes without a pack. */
+/* Packed lines are taken this many at a time, if the last of them is due. */
+#define PW_STRIDE 4
+/* PW_STRIDE of these end a tile's sources. A tile with so many in its rows goes without a pack. */
 #define PW_NO_SOURCE UINT16_MAX
 
 typedef enum {
@@ -50,7 +52,7 @@ typedef struct {
     /* Each thread that filled it has an equal part, and only the same threads can thin it. */
     uint32_t threads, headroom;
     float *weights;
-    uint16_t *sources; /* for each line, and after each tile's last */
+    uint16_t *sources; /* for each line, and the ends after each tile's last */
     PwPacked *tiles;
     /* The sources that were active when it was filled: their places in the dense matrix, and their
      * values now. */

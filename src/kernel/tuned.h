@@ -92,8 +92,9 @@ typedef struct {
 } Batch;
 
 static inline Lanes chain_link(const float *weights, const uint32_t *line, const float *value,
-                               Lanes sums) {
-    prefetch_line(weights, line[AHEAD]);
+                               Lanes sums, bool prefetch) {
+    if (prefetch)
+        prefetch_line(weights, line[AHEAD]);
     return lanes_fma(lanes_load(weights + (size_t)*line * PW_LANES), lanes_all(*value), sums);
 }
 
@@ -113,8 +114,9 @@ static inline Lanes pass_end(Stream *stream, Lanes sums, const Batch *batch,
 }
 
 /* One chain waits on its own last result, so the batch's two halves run side by side. */
-static void run_batch(const Batch *batch, const float *weights, const PwRespondJob *job,
-                      const PwWorker *worker) {
+static inline __attribute__((always_inline)) void
+run_halves(const Batch *batch, const float *weights, const PwRespondJob *job,
+           const PwWorker *worker, bool prefetch) {
     const uint32_t *lines = worker->lines;
     const float *values = worker->values;
     *worker->lines_read += batch->count;
@@ -122,14 +124,16 @@ static void run_batch(const Batch *batch, const float *weights, const PwRespondJ
     while (split < batch->n_tiles && batch->ends[split] <= batch->count / 2)
         split++;
     Stream a = {0, split, 0}, b = {split, batch->n_tiles, split ? batch->ends[split - 1] : 0};
-    prefetch_first(weights, lines, b.entry);
-    prefetch_first(weights, lines + b.entry, batch->count - b.entry);
+    if (prefetch) {
+        prefetch_first(weights, lines, b.entry);
+        prefetch_first(weights, lines + b.entry, batch->count - b.entry);
+    }
     Lanes sums_a = lanes_all(0), sums_b = lanes_all(0);
     while (a.tile < a.end_tile && b.tile < b.end_tile) {
         size_t steps = MIN(batch->ends[a.tile] - a.entry, batch->ends[b.tile] - b.entry);
         for (size_t i = a.entry, j = b.entry; i < a.entry + steps; i++, j++) {
-            sums_a = chain_link(weights, lines + i, values + i, sums_a);
-            sums_b = chain_link(weights, lines + j, values + j, sums_b);
+            sums_a = chain_link(weights, lines + i, values + i, sums_a, prefetch);
+            sums_b = chain_link(weights, lines + j, values + j, sums_b, prefetch);
         }
         a.entry += (uint32_t)steps;
         b.entry += (uint32_t)steps;
@@ -142,10 +146,19 @@ static void run_batch(const Batch *batch, const float *weights, const PwRespondJ
     }
     while (a.tile < a.end_tile) {
         for (size_t i = a.entry, end = batch->ends[a.tile]; i < end; i++)
-            sums_a = chain_link(weights, lines + i, values + i, sums_a);
+            sums_a = chain_link(weights, lines + i, values + i, sums_a, prefetch);
         a.entry = batch->ends[a.tile];
         sums_a = pass_end(&a, sums_a, batch, job);
     }
+}
+
+/* Prefetching takes nearly half of a link's instructions. */
+static __attribute__((noinline)) void run_batch(const Batch *batch, const float *weights,
+                                                const PwRespondJob *job, const PwWorker *worker) {
+    if (worker->cached)
+        run_halves(batch, weights, job, worker, false);
+    else
+        run_halves(batch, weights, job, worker, true);
 }
 
 #include "kernel/tuned_pack.h"

@@ -2,8 +2,9 @@
 #ifndef PW_KERNEL_TUNED_PACK_H
 #define PW_KERNEL_TUNED_PACK_H
 
-/* Packed lines, and packed sources, between one's prefetch and its use. */
-enum { LINES_AHEAD = 192, SOURCES_AHEAD = 256 };
+/* Cache lines of weights to read and to write, and packed sources, between one's prefetch and its
+ * use. Unlike scattered lines, these come quickest straight into L1. */
+enum { LINES_AHEAD = 96, KEPT_AHEAD = 32, SOURCES_AHEAD = 256 };
 
 /* Where one thread writes its tiles while it fills or thins a pack, as places in the pack's
  * `weights` and `sources`, and the end of its part of the latter. */
@@ -21,7 +22,12 @@ static inline Shelf open_shelf(const PwPack *pack, const PwWorker *worker) {
 static inline void shelve(Shelf *shelf, PwPacked *packed, size_t count, uint16_t lanes) {
     *packed = (PwPacked){shelf->weight, shelf->source, packed->first_value, lanes};
     shelf->weight += count * pw_count_lanes(lanes);
-    shelf->source += (uint32_t)count + 1;
+    shelf->source += (uint32_t)count + PW_STRIDE;
+}
+
+static inline void end_sources(uint16_t *end) {
+    for (size_t i = 0; i < PW_STRIDE; i++)
+        end[i] = PW_NO_SOURCE;
 }
 
 /* Writes the places among the active sources of those that a tile has, less `first`. */
@@ -37,7 +43,7 @@ static inline void number_sources(const PwTile *tile, const PwActivity *source, 
         }
         to += run.end - run.first;
     }
-    *to = PW_NO_SOURCE;
+    end_sources(to);
 }
 
 /* Runs a chain over listed lines, and copies some lanes of each, end to end. */
@@ -49,7 +55,7 @@ static inline Lanes run_and_copy(const float *weights, const uint32_t *lines, co
     Lanes sums = lanes_all(0);
     for (size_t i = 0; i < count; i++, to += width) {
         prefetch_line(to, AHEAD);
-        sums = chain_link(weights, lines + i, values + i, sums);
+        sums = chain_link(weights, lines + i, values + i, sums, true);
         store_picked(to, picker, lanes_load(weights + (size_t)lines[i] * PW_LANES));
     }
     return sums;
@@ -70,23 +76,38 @@ typedef struct {
     const float *values;
 } Chain;
 
+static inline __attribute__((always_inline)) void take_line(Chain *chain, const float *line,
+                                                            size_t source, bool thin) {
+    __builtin_prefetch(line + (size_t)LINES_AHEAD * PW_LANES);
+    const Lanes w = lanes_load(line);
+    chain->sums = lanes_fma(w, lanes_all(chain->values[source]), chain->sums);
+    if (!thin)
+        return;
+    Cursor *kept = &chain->kept;
+    /* A silent source is +0, so its bits tell. */
+    uint32_t x;
+    memcpy(&x, chain->values + source, sizeof x);
+    const size_t active = x != 0;
+    /* The writing falls so far behind the reading that its lines have left the cache. */
+    __builtin_prefetch(kept->line + (size_t)KEPT_AHEAD * PW_LANES, 1);
+    *kept->source = (uint16_t)source;
+    store_picked(kept->line, chain->picker, w);
+    kept->source += active;
+    kept->line += active * kept->width;
+}
+
 /* Takes the chain on through the packed sources that come before `limit`. */
-static inline void advance(Chain *chain, uint32_t limit, bool thin) {
-    Cursor *at = &chain->at, *kept = &chain->kept;
-    for (uint32_t source; (source = *at->source) < limit; at->source++, at->line += at->width) {
-        prefetch_line(at->line, LINES_AHEAD);
+static inline __attribute__((always_inline)) void advance(Chain *chain, uint32_t limit, bool thin) {
+    Cursor *at = &chain->at;
+    for (; at->source[PW_STRIDE - 1] < limit;
+         at->source += PW_STRIDE, at->line += PW_STRIDE * at->width) {
         __builtin_prefetch(at->source + SOURCES_AHEAD);
-        const float x = chain->values[source];
-        const Lanes w = lanes_load(at->line);
-        chain->sums = lanes_fma(w, lanes_all(x), chain->sums);
-        if (thin) {
-            const size_t active = islessgreater(x, 0.0f);
-            *kept->source = (uint16_t)source;
-            store_picked(kept->line, chain->picker, w);
-            kept->source += active;
-            kept->line += active * kept->width;
-        }
+#pragma GCC unroll 4
+        for (size_t i = 0; i < PW_STRIDE; i++)
+            take_line(chain, at->line + i * at->width, at->source[i], thin);
     }
+    for (; *at->source < limit; at->source++, at->line += at->width)
+        take_line(chain, at->line, *at->source, thin);
 }
 
 /* Lists the woken sources in a tile's fields, and their lines, and returns how many there are. */
@@ -125,11 +146,10 @@ static inline Lanes widen(Lanes sums, unsigned lanes) {
     return lanes_load(wide);
 }
 
-/* With a shelf, this thins the tile's lines onto it. */
-static inline __attribute__((always_inline)) void run_packed(const PwTile *tile, PwPacked *packed,
-                                                             Shelf *shelf, const float *weights,
-                                                             const PwRespondJob *job,
-                                                             const PwWorker *worker) {
+/* With a shelf, this thins the tile's lines onto it, and keeps the `wanted` lanes. */
+static inline __attribute__((always_inline)) void
+run_packed(const PwTile *tile, PwPacked *packed, Shelf *shelf, uint16_t wanted,
+           const float *weights, const PwRespondJob *job, const PwWorker *worker) {
     const PwPack *pack = worker->pack;
     const PwWoken *woken[PW_MOST_WOKEN];
     uint32_t lines[PW_MOST_WOKEN];
@@ -140,45 +160,62 @@ static inline __attribute__((always_inline)) void run_packed(const PwTile *tile,
     const Cursor start = {pack->weights + packed->weight, pack->sources + packed->source,
                           pw_count_lanes(packed->lanes)};
     Chain chain = {.sums = lanes_all(0), .at = start, .values = pack->values + packed->first_value};
-    const uint16_t kept = shelf ? pw_tile_marks(tile, job->wanted) : 0;
     if (shelf) {
-        chain.picker = lanes_picker(among(kept, packed->lanes));
+        chain.picker = lanes_picker(among(wanted, packed->lanes));
         chain.kept = (Cursor){pack->weights + shelf->weight, pack->sources + shelf->source,
-                              pw_count_lanes(kept)};
+                              pw_count_lanes(wanted)};
     }
     const Picker picker = lanes_picker(packed->lanes);
-    for (uint32_t i = 0; i < n_woken; i++) {
-        advance(&chain, woken[i]->place - packed->first_value, shelf != NULL);
+    for (uint32_t i = 0;; i++) {
+        advance(&chain, i < n_woken ? woken[i]->place - packed->first_value : PW_NO_SOURCE,
+                shelf != NULL);
+        if (i == n_woken)
+            break;
         float w[PW_LANES] = {0};
         store_picked(w, picker, lanes_load(weights + (size_t)lines[i] * PW_LANES));
         chain.sums = lanes_fma(lanes_load(w), lanes_all(woken[i]->value), chain.sums);
     }
-    advance(&chain, PW_NO_SOURCE, shelf != NULL);
     emit_tile(tile, widen(chain.sums, packed->lanes), job);
     *worker->lines_read += (size_t)(chain.at.line - start.line) / PW_LANES + n_woken;
     if (shelf) {
-        *chain.kept.source = PW_NO_SOURCE;
-        shelve(shelf, packed, (size_t)(chain.kept.source - (pack->sources + shelf->source)), kept);
+        end_sources(chain.kept.source);
+        shelve(shelf, packed, (size_t)(chain.kept.source - (pack->sources + shelf->source)),
+               wanted);
     }
+}
+
+/* Inlined in one function, these loops would be short of registers. */
+static __attribute__((noinline)) void stream_tile(const PwTile *tile, PwPacked *packed,
+                                                  const float *weights, const PwRespondJob *job,
+                                                  const PwWorker *worker) {
+    run_packed(tile, packed, NULL, 0, weights, job, worker);
+}
+
+static __attribute__((noinline, nonnull)) void
+thin_tile(const PwTile *tile, PwPacked *packed, Shelf *shelf, uint16_t wanted, const float *weights,
+          const PwRespondJob *job, const PwWorker *worker) {
+    run_packed(tile, packed, shelf, wanted, weights, job, worker);
 }
 
 /* Each of these two returns whether it has seen to the tile. */
 static bool use_pack(Shelf *shelf, const PwTile *tile, PwPacked *packed, const float *weights,
                      const PwRespondJob *job, const PwWorker *worker) {
-    if (pw_tile_marks(tile, job->wanted) & ~packed->lanes)
+    const uint16_t wanted = pw_tile_marks(tile, job->wanted);
+    if (wanted & ~packed->lanes)
         return false;
     if (worker->pack->step == PW_PACK_USE)
-        run_packed(tile, packed, NULL, weights, job, worker);
+        stream_tile(tile, packed, weights, job, worker);
     else if (worker->threads == worker->pack->threads)
-        run_packed(tile, packed, shelf, weights, job, worker);
+        thin_tile(tile, packed, shelf, wanted, weights, job, worker);
     else
         return false;
     return true;
 }
 
 /* The worker's list is free from entry `first` on. */
-static bool fill_pack(Shelf *shelf, const PwTile *tile, PwPacked *packed, uint32_t first,
-                      const float *weights, const PwRespondJob *job, const PwWorker *worker) {
+static __attribute__((noinline)) bool fill_pack(Shelf *shelf, const PwTile *tile, PwPacked *packed,
+                                                uint32_t first, const float *weights,
+                                                const PwRespondJob *job, const PwWorker *worker) {
     if (!tile->outline->rows)
         return false;
     const PwActivity *source = job->source;
