@@ -34,6 +34,7 @@ static bool fill_outline(PwOutline *outline, const OutlineKey *key, PwFootprint 
                          GError **error) {
     footprint.limits = (PwRect){0, 0, key->rows, key->cols};
     outline->rows = key->rows;
+    outline->cols = key->cols;
     outline->strips = PW_NEW(PwStrip, (size_t)key->rows, error);
     if (!outline->strips)
         return false;

@@ -37,7 +37,7 @@ typedef struct {
 
 /* What tiles whose fields lie alike have in common. */
 typedef struct {
-    int rows;
+    int rows, cols;
     PwStrip *strips; /* one for each source row from the tile's origin on */
     uint32_t lines;
     uint16_t *lanes;     /* for each line: bit 4 r + c is set if unit (r, c) has that cell */

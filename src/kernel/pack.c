@@ -2,13 +2,18 @@
 
 /* Filling costs about two plain responses. A pack that served fewer than LEAST_USES was a loss, and
  * the next PAUSE responses go without. */
-enum { LEAST_USES = 3, PAUSE = 100, MOST_HOPE = 16 };
+enum { LEAST_USES = 3, PAUSE = 100 };
 /* Shares of the packed sources: this many must still be active for a pack to be worth making or
  * keeping, and below the second it is thinned. */
 static const double STILL_TO_PACK = 0.6, STILL_TO_LEAVE = 0.8;
 
 static size_t count_words(const PwActivity *source) {
     return (size_t)source->window.rows * (size_t)source->words;
+}
+
+/* A pack serves a source of that many active cells while no more than this many are not in it. */
+static uint32_t most_woken(size_t active) {
+    return (uint32_t)(active / 8);
 }
 
 PwPack *pw_pack_new(const PwLayout *layout, const PwActivity *source) {
@@ -21,10 +26,11 @@ PwPack *pw_pack_new(const PwLayout *layout, const PwActivity *source) {
     pack->cells = PW_NEW(uint32_t, pw_rect_cells(source->window) / 2, NULL);
     pack->values = PW_NEW(float, pw_rect_cells(source->window) / 2, NULL);
     pack->tiles = PW_NEW(PwPacked, layout->n_tiles, NULL);
+    pack->woken = PW_NEW(PwWoken, most_woken(pw_rect_cells(source->window) / 2), NULL);
     pack->woken_before = PW_NEW(uint32_t, (size_t)source->window.rows + 1, NULL);
     pack->bits = PW_NEW(uint64_t, count_words(source), NULL);
     if (pack->weights && pack->sources && pack->cells && pack->values && pack->tiles &&
-        pack->woken_before && pack->bits)
+        pack->woken && pack->woken_before && pack->bits)
         return pack;
     pw_pack_free(pack);
     return NULL;
@@ -38,6 +44,7 @@ void pw_pack_free(PwPack *pack) {
     g_free(pack->cells);
     g_free(pack->values);
     g_free(pack->tiles);
+    g_free(pack->woken);
     g_free(pack->woken_before);
     g_free(pack->bits);
     g_free(pack);
@@ -85,7 +92,8 @@ static void gather_values(PwPack *pack, const PwActivity *source, uint32_t n_wok
 }
 
 void pw_pack_plan(PwPack *pack, const PwActivity *source) {
-    uint32_t most = MIN(source->count / 8, PW_MOST_WOKEN), woken = list_woken(pack, source, most);
+    const size_t half = pw_rect_cells(source->window) / 2;
+    uint32_t most = most_woken(MIN(source->count, half)), woken = list_woken(pack, source, most);
     double still = woken > most ? 0 : (source->count - woken) / (double)MAX(pack->count, 1);
     if (pack->step != PW_PACK_IDLE && still >= STILL_TO_PACK) {
         pack->uses++;
@@ -101,9 +109,10 @@ void pw_pack_plan(PwPack *pack, const PwActivity *source) {
     }
     pw_pack_discard(pack);
     /* With most of the source active, the lines are in long runs as they lie. */
-    bool sparse = source->count < pw_rect_cells(source->window) / 2;
-    pack->hopeful = still < STILL_TO_PACK;
-    if (sparse && !pack->pause && (!pack->hopeful || pack->hope > 0)) {
+    bool sparse = source->count < half;
+    /* The first step of a settling wakes many sources, so a pack waits for a second, similar one.
+     */
+    if (sparse && !pack->pause && still >= STILL_TO_PACK) {
         pack->step = PW_PACK_FILL;
         pack->headroom = PW_HEADROOM;
         list_cells(pack, source);
@@ -118,11 +127,7 @@ void pw_pack_plan(PwPack *pack, const PwActivity *source) {
 void pw_pack_discard(PwPack *pack) {
     if (pack->step == PW_PACK_IDLE)
         return;
-    if (pack->uses >= LEAST_USES)
-        pack->hope = MIN(pack->hope + 1, MOST_HOPE);
-    else if (pack->hopeful)
-        pack->hope -= MOST_HOPE / 2;
-    else
+    if (pack->uses < LEAST_USES)
         pack->pause = PAUSE;
     pack->step = PW_PACK_IDLE;
 }

@@ -14,7 +14,8 @@
 #define PW_PACK_SHARE 4
 /* With fewer lines than this, those that settling reads stay in the cache as they lie. */
 #define PW_LEAST_LINES_TO_PACK 400000
-#define PW_MOST_WOKEN 512
+/* A tile with this many woken sources in its fields is read from the weights. */
+#define PW_MOST_WOKEN 256
 /* A store spills past a narrow line, onto the next. So thinning starts to write one whole line
  * before the first that it reads, and a pack has room for that this many times. */
 #define PW_HEADROOM 16
@@ -59,14 +60,11 @@ typedef struct {
     uint32_t n_cells, *cells;
     float *values;
     /* In raster order, and for each row of the window and one more, how many come before it. */
-    PwWoken woken[PW_MOST_WOKEN];
+    PwWoken *woken;
     uint32_t *woken_before;
 
     uint64_t *bits; /* as in an index: the packed sources, or while idle the last ones active */
     uint32_t count, uses, pause;
-    /* While packs keep proving useful, one is made without waiting for a second, similar source. */
-    int hope;
-    bool hopeful; /* this one was */
     PwPages pages;
 } PwPack;
 

@@ -110,14 +110,20 @@ static inline __attribute__((always_inline)) void advance(Chain *chain, uint32_t
         take_line(chain, at->line, *at->source, thin);
 }
 
-/* Lists the woken sources in a tile's fields, and their lines, and returns how many there are. */
-static inline uint32_t list_woken(const PwTile *tile, const PwPack *pack, PwRect window,
-                                  const PwWoken **woken, uint32_t *lines) {
+/* Lists the woken sources in a tile's fields, and their lines, and returns how many there are, up
+ * to PW_MOST_WOKEN. */
+static __attribute__((noinline)) uint32_t list_woken(const PwTile *tile, const PwPack *pack,
+                                                     PwRect window, const PwWoken **woken,
+                                                     uint32_t *lines) {
     const int top = tile->origin.row - window.row, left = tile->origin.col - window.col;
     const uint32_t end = pack->woken_before[top + tile->outline->rows];
+    const uint32_t cols = (uint32_t)tile->outline->cols;
     uint32_t count = 0;
-    for (uint32_t i = pack->woken_before[top]; i < end; i++) {
+    for (uint32_t i = pack->woken_before[top]; i < end && count < PW_MOST_WOKEN; i++) {
         const PwCell cell = pack->woken[i].cell;
+        /* On a wide sheet, most of those in its rows lie far to one side. */
+        if ((uint32_t)(cell.col - left) >= cols)
+            continue;
         const PwStrip strip = tile->outline->strips[cell.row - top];
         const uint32_t along = (uint32_t)(cell.col - left - strip.col);
         woken[count] = &pack->woken[i];
@@ -146,14 +152,17 @@ static inline Lanes widen(Lanes sums, unsigned lanes) {
     return lanes_load(wide);
 }
 
-/* With a shelf, this thins the tile's lines onto it, and keeps the `wanted` lanes. */
-static inline __attribute__((always_inline)) void
+/* With a shelf, this thins the tile's lines onto it, and keeps the `wanted` lanes. Like the
+ * functions below, it returns whether it has seen to the tile. */
+static inline __attribute__((always_inline)) bool
 run_packed(const PwTile *tile, PwPacked *packed, Shelf *shelf, uint16_t wanted,
            const float *weights, const PwRespondJob *job, const PwWorker *worker) {
     const PwPack *pack = worker->pack;
     const PwWoken *woken[PW_MOST_WOKEN];
     uint32_t lines[PW_MOST_WOKEN];
     const uint32_t n_woken = list_woken(tile, pack, job->source->window, woken, lines);
+    if (n_woken == PW_MOST_WOKEN)
+        return false;
     prefetch_first(weights, lines, n_woken);
     pw_job_prefetch(job, tile->place);
 
@@ -182,34 +191,31 @@ run_packed(const PwTile *tile, PwPacked *packed, Shelf *shelf, uint16_t wanted,
         shelve(shelf, packed, (size_t)(chain.kept.source - (pack->sources + shelf->source)),
                wanted);
     }
+    return true;
 }
 
 /* Inlined in one function, these loops would be short of registers. */
-static __attribute__((noinline)) void stream_tile(const PwTile *tile, PwPacked *packed,
+static __attribute__((noinline)) bool stream_tile(const PwTile *tile, PwPacked *packed,
                                                   const float *weights, const PwRespondJob *job,
                                                   const PwWorker *worker) {
-    run_packed(tile, packed, NULL, 0, weights, job, worker);
+    return run_packed(tile, packed, NULL, 0, weights, job, worker);
 }
 
-static __attribute__((noinline, nonnull)) void
+static __attribute__((noinline, nonnull)) bool
 thin_tile(const PwTile *tile, PwPacked *packed, Shelf *shelf, uint16_t wanted, const float *weights,
           const PwRespondJob *job, const PwWorker *worker) {
-    run_packed(tile, packed, shelf, wanted, weights, job, worker);
+    return run_packed(tile, packed, shelf, wanted, weights, job, worker);
 }
 
-/* Each of these two returns whether it has seen to the tile. */
 static bool use_pack(Shelf *shelf, const PwTile *tile, PwPacked *packed, const float *weights,
                      const PwRespondJob *job, const PwWorker *worker) {
     const uint16_t wanted = pw_tile_marks(tile, job->wanted);
     if (wanted & ~packed->lanes)
         return false;
     if (worker->pack->step == PW_PACK_USE)
-        stream_tile(tile, packed, weights, job, worker);
-    else if (worker->threads == worker->pack->threads)
-        thin_tile(tile, packed, shelf, wanted, weights, job, worker);
-    else
-        return false;
-    return true;
+        return stream_tile(tile, packed, weights, job, worker);
+    return worker->threads == worker->pack->threads &&
+           thin_tile(tile, packed, shelf, wanted, weights, job, worker);
 }
 
 /* The worker's list is free from entry `first` on. */

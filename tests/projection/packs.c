@@ -14,14 +14,26 @@ typedef struct {
     double drift;           /* and for whether a unit is wanted */
     int later_threads;      /* if not 0, from the fourth step on */
     bool saves;             /* whether it must read fewer weights than the reference */
+    int burst;              /* the side of a square among the units that wakes at the sixth step */
 } Settling;
 
 static const Settling settlings[] = {
-    {"steady", {0, 0, 50, 70}, {0, 0, 50, 70}, 0.2, 0.5, 0.06, 0, 0, 0, true},
-    {"drifting", {3, 5, 50, 70}, {2, 9, 47, 61}, 0.2, 0.6, 0.06, 0.002, 0.004, 0, true},
-    {"thinned at every step", {0, 0, 96, 96}, {0, 0, 96, 96}, 0.24, 0.2, 0.23, 0, 0, 0, true},
-    {"losing threads", {0, 0, 50, 70}, {0, 0, 50, 70}, 0.2, 0.5, 0.06, 0.002, 0, 2, false},
-    {"over 65,535 sources", {0, 0, 22, 8000}, {9, 7900, 4, 96}, 0.45, 0.5, 0.001, 0, 0, 0, false},
+    {"steady", {0, 0, 50, 70}, {0, 0, 50, 70}, 0.2, 0.5, 0.06, 0, 0, 0, true, 0},
+    {"drifting", {3, 5, 50, 70}, {2, 9, 47, 61}, 0.2, 0.6, 0.06, 0.002, 0.004, 0, true, 0},
+    {"thinned at every step", {0, 0, 96, 96}, {0, 0, 96, 96}, 0.24, 0.2, 0.23, 0, 0, 0, true, 0},
+    {"losing threads", {0, 0, 50, 70}, {0, 0, 50, 70}, 0.2, 0.5, 0.06, 0.002, 0, 2, false, 0},
+    {"over 65,535 sources",
+     {0, 0, 22, 8000},
+     {9, 7900, 4, 96},
+     0.45,
+     0.5,
+     0.001,
+     0,
+     0,
+     0,
+     false,
+     0},
+    {"a burst", {0, 0, 200, 200}, {80, 80, 60, 60}, 0.2, 0.5, 0.04, 0, 0, 0, true, 30},
 };
 
 static PwLayout *new_layout(const Settling *settling) {
@@ -64,6 +76,12 @@ static void change_source(PwActivity *source, double falling, double waking, GRa
     pw_kernel_reference.index(source);
 }
 
+static void wake_square(PwActivity *source, PwRect square) {
+    for (int row = square.row; row < square.row + square.rows; row++)
+        for (int col = square.col; col < square.col + square.cols; col++)
+            source->dense[pw_rect_index(source->window, row, col)] = 1;
+}
+
 static void respond(PwStore *store, PwRespondJob job, float *out) {
     job.out = out;
     store->ops->start_respond(store, &job);
@@ -99,6 +117,9 @@ static void settle(const Settling *settling, PwHome home) {
                                got[unit], right[unit]);
             wanted[unit] ^= g_rand_double(random) < settling->drift;
         }
+        if (step == 4)
+            wake_square(source, (PwRect){settling->units.row, settling->units.col, settling->burst,
+                                         settling->burst});
         change_source(source, settling->falling, settling->waking, random);
     }
     if (settling->saves)
