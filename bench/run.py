@@ -24,6 +24,7 @@ PARTS: dict[str, Callable[[Bench], None]] = {
     "old-age": speed.old_age,
     "overheads": size.overheads,
     "growth": size.growth,
+    "growth-late": partial(size.growth, start=5000, iterations=50),
     "ranks": size.ranks,
     "halos": size.halos,
     "prediction": size.prediction,

@@ -43,8 +43,8 @@ def overheads(bench: Bench) -> None:
     table(case, ["", "seconds", "over 100 iterations"], rows)
 
 
-def growth(bench: Bench) -> None:
-    base = replace(PAPER, iterations=20)
+def growth(bench: Bench, start: int = 0, iterations: int = 20) -> None:
+    base = replace(PAPER, start=start, iterations=iterations)
     cases = {
         f"density {case.density}, area {case.area}": case
         for case in (base, replace(base, density=196), replace(base, area=4.75))
@@ -70,7 +70,7 @@ def growth(bench: Bench) -> None:
             ]
         )
     table(
-        "Growth, over the first 20 iterations",
+        f"Growth, over iterations {start} to {start + iterations}",
         ["", "connections", "memory", "weights read", "time", "bytes a connection"],
         rows,
     )

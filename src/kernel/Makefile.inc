@@ -6,6 +6,7 @@ libinternal_la_SOURCES += \
 	%D%/avx512_lanes.h \
 	%D%/convolution.c \
 	%D%/convolution.h \
+	%D%/deal.h \
 	%D%/host_store.c \
 	%D%/job.h \
 	%D%/kernel.c \

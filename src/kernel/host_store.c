@@ -17,6 +17,7 @@ typedef struct {
     PwConvolution *convolution; /* or NULL */
     uint32_t *listed_lines;     /* for every thread */
     float *listed_values;
+    PwTurns *turns;
     PwPack *pack;        /* made at the second response to the same weights */
     gint responses;      /* since the weights changed, up to 2 */
     uint64_t last_lines; /* that the last response read */
@@ -29,16 +30,15 @@ typedef struct {
     const void *job;
     PwPack *pack;
     bool cached;
+    PwTurns *turns;
 } Task;
 
-/* Returns the lines read. */
 static uint64_t run_task(const void *data, uint32_t thread, uint32_t threads) {
     const Task *task = data;
     const HostStore *store = task->store;
     const size_t start = thread * pw_list_room(store->base.layout);
     uint64_t lines_read = 0;
-    const PwWorker worker = {.thread = thread,
-                             .threads = threads,
+    const PwWorker worker = {.seat = {thread, threads, task->turns},
                              .lines = store->listed_lines + start,
                              .values = store->listed_values + start,
                              .lines_read = &lines_read,
@@ -46,6 +46,17 @@ static uint64_t run_task(const void *data, uint32_t thread, uint32_t threads) {
                              .cached = task->cached};
     task->work(store, task->job, &worker);
     return lines_read;
+}
+
+/* Returns the lines read. */
+static uint64_t run(Task task, int threads) {
+    /* A thread thins its own part of a pack, in the order in which it filled it. */
+    if (threads > 1 && (!task.pack || task.pack->step == PW_PACK_USE)) {
+        task.turns = task.store->turns;
+        for (int i = 0; i < threads; i++)
+            atomic_store_explicit(&task.turns[i].taken, 0, memory_order_relaxed);
+    }
+    return pw_share_out(threads, run_task, &task);
 }
 
 static float *lines_of(const HostStore *store, const PwTile *tile) {
@@ -89,8 +100,8 @@ static void respond_share(const HostStore *store, const void *data, const PwWork
     const PwLayout *layout = store->base.layout;
     const PwKernel *kernel = &store->home->kernel;
     if (job->distance || goes_to_library(store, job)) {
-        for (uint32_t k = 0, share = pw_worker_share(worker, layout->n_tiles); k < share; k++) {
-            uint32_t i = pw_worker_item(worker, k);
+        for (PwHand hand = {0}; pw_deal_next(&worker->seat, layout->n_tiles, &hand);) {
+            const uint32_t i = hand.item;
             const PwTile *tile = &layout->tiles[i];
             if (!pw_job_takes(job, tile->place, PW_TILE_SIDE))
                 continue;
@@ -123,10 +134,14 @@ static void start_respond(PwStore *base, const PwRespondJob *job) {
     const int threads = threads_for(store, job->source, job->distance);
     /* While a sheet settles, each response reads much the same lines as the last. */
     const bool cached = store->responses && store->last_lines < (uint64_t)threads * LINES_IN_L2;
-    const Task task = {convolves ? convolve_share : respond_share, store, job,
-                       plan_pack(store, job), cached};
+    const Task task = {convolves ? convolve_share : respond_share,
+                       store,
+                       job,
+                       plan_pack(store, job),
+                       cached,
+                       NULL};
     store->responses = MIN(store->responses + 1, 2);
-    store->last_lines = pw_share_out(threads, run_task, &task);
+    store->last_lines = run(task, threads);
     base->lines_read += store->last_lines;
 }
 
@@ -134,8 +149,8 @@ static void learn_share(const HostStore *store, const void *data, const PwWorker
     const PwLearnJob *job = data;
     const PwLayout *layout = store->base.layout;
     const PwKernel *kernel = &store->home->kernel;
-    for (uint32_t k = 0, share = pw_worker_share(worker, layout->n_tiles); k < share; k++) {
-        uint32_t i = pw_worker_item(worker, k);
+    for (PwHand hand = {0}; pw_deal_next(&worker->seat, layout->n_tiles, &hand);) {
+        const uint32_t i = hand.item;
         const PwTile *tile = &layout->tiles[i];
         PwUpdate *update = &job->updates[i];
         if (update->added)
@@ -150,8 +165,8 @@ static void learn_share(const HostStore *store, const void *data, const PwWorker
 static void start_learn(PwStore *base, const PwLearnJob *job) {
     HostStore *store = (HostStore *)base;
     store->responses = 0;
-    const Task task = {learn_share, store, job, NULL, false};
-    base->lines_read += pw_share_out(threads_for(store, job->source, true), run_task, &task);
+    const Task task = {learn_share, store, job, NULL, false, NULL};
+    base->lines_read += run(task, threads_for(store, job->source, true));
 }
 
 /* Starting a job did all of it. */
@@ -186,6 +201,7 @@ static void free_store(PwStore *base) {
     pw_convolution_free(store->convolution);
     g_free(store->listed_lines);
     g_free(store->listed_values);
+    g_free(store->turns);
     pw_layout_unref(base->layout);
     g_free(store);
 }
@@ -205,6 +221,7 @@ static PwStore *new_store(const PwHome *home, PwLayout *layout, const char *name
     HostStore *store = g_new0(HostStore, 1);
     store->base = (PwStore){.ops = &host_ops, .layout = pw_layout_ref(layout), .users = 1};
     store->home = home;
+    store->turns = g_new0(PwTurns, home->threads);
     for (uint32_t i = 0; i < layout->n_tiles; i++)
         store->all_lines += layout->tiles[i].outline->lines;
     size_t room = pw_list_room(layout) * (size_t)home->threads;

@@ -3,18 +3,16 @@
 #define PW_KERNEL_KERNEL_H
 
 #include "kernel/convolution.h"
+#include "kernel/deal.h"
 #include "kernel/job.h"
 #include "kernel/pack.h"
 
-/* Threads take tiles and patches in turn, this many at a time. Activity comes in blobs, so a fine
- * deal keeps their work even, and a fixed one keeps weights in the cache that last had them. */
-#define PW_TURN 4
 /* A kernel lists about this many (line, value) pairs before it runs their chains. */
 #define PW_BATCH 4096
 
 /* One thread's part in a job. Its lists have room for pw_list_room entries. */
 typedef struct {
-    uint32_t thread, threads;
+    PwSeat seat;
     uint32_t *lines;
     float *values;
     uint64_t *lines_read; /* a count to add to */
@@ -24,17 +22,6 @@ typedef struct {
 
 static inline size_t pw_list_room(const PwLayout *layout) {
     return (size_t)PW_BATCH + layout->most_lines + 2 * (size_t)PW_OVERRUN;
-}
-
-/* How many of `count` tiles or patches are this thread's, and which is the kth of those. */
-static inline uint32_t pw_worker_share(const PwWorker *worker, uint32_t count) {
-    uint32_t round = worker->threads * PW_TURN, start = worker->thread * PW_TURN;
-    uint32_t rest = count % round > start ? count % round - start : 0;
-    return count / round * PW_TURN + MIN(rest, PW_TURN);
-}
-
-static inline uint32_t pw_worker_item(const PwWorker *worker, uint32_t k) {
-    return (k / PW_TURN * worker->threads + worker->thread) * PW_TURN + k % PW_TURN;
 }
 
 typedef struct {

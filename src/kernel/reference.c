@@ -42,8 +42,8 @@ static void dot_tile(const PwTile *tile, const float *lines, const PwRespondJob 
 
 static void dot(const PwLayout *layout, const float *weights, const PwRespondJob *job,
                 const PwWorker *worker) {
-    for (uint32_t k = 0, share = pw_worker_share(worker, layout->n_tiles); k < share; k++) {
-        uint32_t i = pw_worker_item(worker, k);
+    for (PwHand hand = {0}; pw_deal_next(&worker->seat, layout->n_tiles, &hand);) {
+        const uint32_t i = hand.item;
         const PwTile *tile = &layout->tiles[i];
         if (pw_job_takes(job, tile->place, PW_TILE_SIDE))
             dot_tile(tile, weights + (size_t)tile->line * PW_LANES, job, worker);

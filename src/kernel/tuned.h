@@ -167,12 +167,12 @@ static void dot(const PwLayout *layout, const float *weights, const PwRespondJob
                 const PwWorker *worker) {
     PwPack *pack = worker->pack;
     Shelf shelf = pack ? open_shelf(pack, worker) : (Shelf){0};
-    if (pack && pack->step == PW_PACK_FILL && worker->thread == 0)
-        pack->threads = worker->threads;
+    if (pack && pack->step == PW_PACK_FILL && worker->seat.thread == 0)
+        pack->threads = worker->seat.threads;
     Batch batch;
     batch.n_tiles = batch.count = 0;
-    for (uint32_t k = 0, share = pw_worker_share(worker, layout->n_tiles); k < share; k++) {
-        uint32_t i = pw_worker_item(worker, k);
+    for (PwHand hand = {0}; pw_deal_next(&worker->seat, layout->n_tiles, &hand);) {
+        const uint32_t i = hand.item;
         const PwTile *tile = &layout->tiles[i];
         const bool taken = pw_job_takes(job, tile->place, PW_TILE_SIDE);
         if (pack) {

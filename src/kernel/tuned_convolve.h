@@ -86,8 +86,8 @@ static void convolve_rows(const PwPatch *patch, int first, const PwConvolution *
 
 static void convolve(const PwLayout *layout, const PwConvolution *convolution,
                      const PwRespondJob *job, const PwWorker *worker) {
-    for (uint32_t k = 0, share = pw_worker_share(worker, layout->n_patches); k < share; k++) {
-        const PwPatch *patch = &layout->patches[pw_worker_item(worker, k)];
+    for (PwHand hand = {0}; pw_deal_next(&worker->seat, layout->n_patches, &hand);) {
+        const PwPatch *patch = &layout->patches[hand.item];
         if (pw_job_takes(job, patch->place, PW_LANES))
             for (int first = 0; first < patch->place.rows; first += CHAINS)
                 convolve_rows(patch, first, convolution, job);

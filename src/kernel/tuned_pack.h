@@ -14,7 +14,7 @@ typedef struct {
 } Shelf;
 
 static inline Shelf open_shelf(const PwPack *pack, const PwWorker *worker) {
-    const uint32_t room = pack->room / worker->threads, first = room * worker->thread;
+    const uint32_t room = pack->room / worker->seat.threads, first = room * worker->seat.thread;
     return (Shelf){((size_t)first + pack->headroom) * PW_LANES, first, first + room};
 }
 
@@ -214,7 +214,7 @@ static bool use_pack(Shelf *shelf, const PwTile *tile, PwPacked *packed, const f
         return false;
     if (worker->pack->step == PW_PACK_USE)
         return stream_tile(tile, packed, weights, job, worker);
-    return worker->threads == worker->pack->threads &&
+    return worker->seat.threads == worker->pack->threads &&
            thin_tile(tile, packed, shelf, wanted, weights, job, worker);
 }
 
