@@ -43,7 +43,7 @@ def overheads(bench: Bench) -> None:
     table(case, ["", "seconds", "over 100 iterations"], rows)
 
 
-def growth(bench: Bench, start: int = 0, iterations: int = 20) -> None:
+def growth(bench: Bench, start: int = 0, iterations: int = PAPER.iterations) -> None:
     base = replace(PAPER, start=start, iterations=iterations)
     cases = {
         f"density {case.density}, area {case.area}": case
