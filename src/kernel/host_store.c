@@ -19,7 +19,7 @@ typedef struct {
     float *listed_values;
     PwTurns *turns;
     PwPack *pack;        /* made at the second response to the same weights */
-    gint responses;      /* since the weights changed, up to 2 */
+    gint responded;      /* since the weights changed */
     uint64_t last_lines; /* that the last response read */
 } HostStore;
 
@@ -115,12 +115,12 @@ static void respond_share(const HostStore *store, const void *data, const PwWork
 
 static PwPack *plan_pack(HostStore *store, const PwRespondJob *job) {
     const PwKernel *kernel = &store->home->kernel;
+    if (store->pack && !store->responded)
+        pw_pack_discard(store->pack);
     if (!kernel->packs || kernel->blas || job->distance || job->keep ||
         store->base.layout->lines < store->home->least_lines_to_pack || store->base.layout->uniform)
         return NULL;
-    if (store->pack && store->responses == 0)
-        pw_pack_discard(store->pack);
-    if (!store->pack && store->responses == 1)
+    if (!store->pack && store->responded)
         store->pack = pw_pack_new(store->base.layout, job->source);
     if (store->pack)
         pw_pack_plan(store->pack, job->source);
@@ -133,14 +133,14 @@ static void start_respond(PwStore *base, const PwRespondJob *job) {
                            pw_convolution_take(store->convolution, job->source);
     const int threads = threads_for(store, job->source, job->distance);
     /* While a sheet settles, each response reads much the same lines as the last. */
-    const bool cached = store->responses && store->last_lines < (uint64_t)threads * LINES_IN_L2;
+    const bool cached = store->responded && store->last_lines < (uint64_t)threads * LINES_IN_L2;
     const Task task = {convolves ? convolve_share : respond_share,
                        store,
                        job,
                        plan_pack(store, job),
                        cached,
                        NULL};
-    store->responses = MIN(store->responses + 1, 2);
+    store->responded = true;
     store->last_lines = run(task, threads);
     base->lines_read += store->last_lines;
 }
@@ -164,7 +164,7 @@ static void learn_share(const HostStore *store, const void *data, const PwWorker
 
 static void start_learn(PwStore *base, const PwLearnJob *job) {
     HostStore *store = (HostStore *)base;
-    store->responses = 0;
+    store->responded = false;
     const Task task = {learn_share, store, job, NULL, false, NULL};
     base->lines_read += run(task, threads_for(store, job->source, true));
 }
@@ -180,7 +180,7 @@ static void read_tile(const PwStore *base, const PwTile *tile, float *lines) {
 }
 
 static void write_tile(PwStore *base, const PwTile *tile, const float *lines) {
-    g_atomic_int_set(&((HostStore *)base)->responses, 0);
+    g_atomic_int_set(&((HostStore *)base)->responded, false);
     memcpy(lines_of((HostStore *)base, tile), lines, (size_t)tile->outline->lines * LINE_BYTES);
 }
 

@@ -21,7 +21,8 @@
 #define PW_HEADROOM 16
 /* Packed lines are taken this many at a time, if the last of them is due. */
 #define PW_STRIDE 4
-/* PW_STRIDE of these end a tile's sources. A tile with so many in its rows goes without a pack. */
+/* PW_STRIDE of these end a tile's sources. A tile whose rows have that number of active sources
+ * or more goes without a pack. */
 #define PW_NO_SOURCE UINT16_MAX
 
 typedef enum {

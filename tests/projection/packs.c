@@ -15,25 +15,17 @@ typedef struct {
     int later_threads;      /* if not 0, from the fourth step on */
     bool saves;             /* whether it must read fewer weights than the reference */
     int burst;              /* the side of a square among the units that wakes at the sixth step */
+    bool renewed;           /* at the eighth, new weights first give a response that packs skip */
 } Settling;
 
 static const Settling settlings[] = {
-    {"steady", {0, 0, 50, 70}, {0, 0, 50, 70}, 0.2, 0.5, 0.06, 0, 0, 0, true, 0},
-    {"drifting", {3, 5, 50, 70}, {2, 9, 47, 61}, 0.2, 0.6, 0.06, 0.002, 0.004, 0, true, 0},
-    {"thinned at every step", {0, 0, 96, 96}, {0, 0, 96, 96}, 0.24, 0.2, 0.23, 0, 0, 0, true, 0},
-    {"losing threads", {0, 0, 50, 70}, {0, 0, 50, 70}, 0.2, 0.5, 0.06, 0.002, 0, 2, false, 0},
-    {"over 65,535 sources",
-     {0, 0, 22, 8000},
-     {9, 7900, 4, 96},
-     0.45,
-     0.5,
-     0.001,
-     0,
-     0,
-     0,
-     false,
-     0},
-    {"a burst", {0, 0, 200, 200}, {80, 80, 60, 60}, 0.2, 0.5, 0.04, 0, 0, 0, true, 30},
+    {"steady", {0, 0, 50, 70}, {0, 0, 50, 70}, 0.2, 0.5, 0.06, .saves = true},
+    {"drifting", {3, 5, 50, 70}, {2, 9, 47, 61}, 0.2, 0.6, 0.06, 0.002, 0.004, .saves = true},
+    {"thinned at every step", {0, 0, 96, 96}, {0, 0, 96, 96}, 0.24, 0.2, 0.23, .saves = true},
+    {"losing threads", {0, 0, 50, 70}, {0, 0, 50, 70}, 0.2, 0.5, 0.06, 0.002, .later_threads = 2},
+    {"over 65,535 sources", {0, 0, 22, 8000}, {9, 7900, 4, 96}, 0.45, 0.5, .falling = 0.001},
+    {"a burst", {0, 0, 200, 200}, {80, 80, 60, 60}, 0.2, 0.5, 0.04, .saves = true, .burst = 30},
+    {"new weights", {0, 0, 50, 70}, {0, 0, 50, 70}, 0.2, 0.5, 0.02, .saves = true, .renewed = true},
 };
 
 static PwLayout *new_layout(const Settling *settling) {
@@ -53,10 +45,9 @@ static PwLayout *new_layout(const Settling *settling) {
     return layout;
 }
 
-static PwStore *new_store(const PwHome *home, PwLayout *layout) {
-    PwStore *store;
-    assert_ok(store = home->new_store(home, layout, "test", &error));
-    g_autoptr(GRand) random = g_rand_new_with_seed(3);
+static void write_weights(PwStore *store, guint32 seed) {
+    const PwLayout *layout = store->layout;
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     g_autofree float *lines = g_new(float, (size_t)layout->most_lines *PW_LANES);
     for (const PwTile *tile = layout->tiles; tile < layout->tiles + layout->n_tiles; tile++) {
         for (size_t i = 0; i < (size_t)tile->outline->lines * PW_LANES; i++)
@@ -65,6 +56,12 @@ static PwStore *new_store(const PwHome *home, PwLayout *layout) {
                            : 0;
         store->ops->write(store, tile, lines);
     }
+}
+
+static PwStore *new_store(const PwHome *home, PwLayout *layout) {
+    PwStore *store;
+    assert_ok(store = home->new_store(home, layout, "test", &error));
+    write_weights(store, 3);
     return store;
 }
 
@@ -109,6 +106,13 @@ static void settle(const Settling *settling, PwHome home) {
     for (int step = 0; step < STEPS; step++) {
         if (step == 3 && settling->later_threads)
             home.threads = MIN(home.threads, settling->later_threads);
+        if (step == 7 && settling->renewed) {
+            write_weights(store, 4);
+            write_weights(reference, 4);
+            PwRespondJob partial = job;
+            partial.keep = true;
+            respond(store, partial, got);
+        }
         respond(store, job, got);
         respond(reference, job, right);
         for (size_t unit = 0; unit < count; unit++) {
