@@ -30,7 +30,7 @@ typedef struct {
     const void *job;
     PwPack *pack;
     bool cached;
-    PwTurns *turns;
+    PwTurns *turns; /* set by `run` */
 } Task;
 
 static uint64_t run_task(const void *data, uint32_t thread, uint32_t threads) {
@@ -134,12 +134,11 @@ static void start_respond(PwStore *base, const PwRespondJob *job) {
     const int threads = threads_for(store, job->source, job->distance);
     /* While a sheet settles, each response reads much the same lines as the last. */
     const bool cached = store->responded && store->last_lines < (uint64_t)threads * LINES_IN_L2;
-    const Task task = {convolves ? convolve_share : respond_share,
-                       store,
-                       job,
-                       plan_pack(store, job),
-                       cached,
-                       NULL};
+    const Task task = {.work = convolves ? convolve_share : respond_share,
+                       .store = store,
+                       .job = job,
+                       .pack = plan_pack(store, job),
+                       .cached = cached};
     store->responded = true;
     store->last_lines = run(task, threads);
     base->lines_read += store->last_lines;
@@ -165,7 +164,7 @@ static void learn_share(const HostStore *store, const void *data, const PwWorker
 static void start_learn(PwStore *base, const PwLearnJob *job) {
     HostStore *store = (HostStore *)base;
     store->responded = false;
-    const Task task = {learn_share, store, job, NULL, false, NULL};
+    const Task task = {.work = learn_share, .store = store, .job = job};
     base->lines_read += run(task, threads_for(store, job->source, true));
 }
 

@@ -11,6 +11,11 @@ static size_t count_words(const PwActivity *source) {
     return (size_t)source->window.rows * (size_t)source->words;
 }
 
+/* With more of the source active than this, the lines are in long runs as they lie. */
+static size_t cell_room(const PwActivity *source) {
+    return pw_rect_cells(source->window) / 2;
+}
+
 /* A pack serves a source of that many active cells while no more than this many are not in it. */
 static uint32_t most_woken(size_t active) {
     return (uint32_t)(active / 8);
@@ -23,10 +28,10 @@ PwPack *pw_pack_new(const PwLayout *layout, const PwActivity *source) {
     pack->pages = pw_pages_new(line_bytes);
     pack->weights = pack->pages.start;
     pack->sources = PW_NEW(uint16_t, pack->room, NULL);
-    pack->cells = PW_NEW(uint32_t, pw_rect_cells(source->window) / 2, NULL);
-    pack->values = PW_NEW(float, pw_rect_cells(source->window) / 2, NULL);
+    pack->cells = PW_NEW(uint32_t, cell_room(source), NULL);
+    pack->values = PW_NEW(float, cell_room(source), NULL);
     pack->tiles = PW_NEW(PwPacked, layout->n_tiles, NULL);
-    pack->woken = PW_NEW(PwWoken, most_woken(pw_rect_cells(source->window) / 2), NULL);
+    pack->woken = PW_NEW(PwWoken, most_woken(cell_room(source)), NULL);
     pack->woken_before = PW_NEW(uint32_t, (size_t)source->window.rows + 1, NULL);
     pack->bits = PW_NEW(uint64_t, count_words(source), NULL);
     if (pack->weights && pack->sources && pack->cells && pack->values && pack->tiles &&
@@ -92,8 +97,8 @@ static void gather_values(PwPack *pack, const PwActivity *source, uint32_t n_wok
 }
 
 void pw_pack_plan(PwPack *pack, const PwActivity *source) {
-    const size_t half = pw_rect_cells(source->window) / 2;
-    uint32_t most = most_woken(MIN(source->count, half)), woken = list_woken(pack, source, most);
+    const uint32_t most = most_woken(MIN(source->count, cell_room(source)));
+    const uint32_t woken = list_woken(pack, source, most);
     double still = woken > most ? 0 : (source->count - woken) / (double)MAX(pack->count, 1);
     if (pack->step != PW_PACK_IDLE && still >= STILL_TO_PACK) {
         pack->uses++;
@@ -108,11 +113,8 @@ void pw_pack_plan(PwPack *pack, const PwActivity *source) {
         return;
     }
     pw_pack_discard(pack);
-    /* With most of the source active, the lines are in long runs as they lie. */
-    bool sparse = source->count < half;
-    /* The first step of a settling wakes many sources, so a pack waits for a second, similar one.
-     */
-    if (sparse && !pack->pause && still >= STILL_TO_PACK) {
+    /* A settling's first step wakes many cells, so a pack waits for a second, similar source. */
+    if (source->count < cell_room(source) && !pack->pause && still >= STILL_TO_PACK) {
         pack->step = PW_PACK_FILL;
         pack->headroom = PW_HEADROOM;
         list_cells(pack, source);
