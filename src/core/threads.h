@@ -3,6 +3,7 @@
 #define PW_CORE_THREADS_H
 
 #include <omp.h>
+#include <stddef.h>
 #include <stdint.h>
 
 typedef uint64_t (*PwShare)(const void *data, uint32_t thread, uint32_t threads);
@@ -16,6 +17,16 @@ static inline uint64_t pw_share_out(int threads, PwShare share, const void *data
 #pragma omp parallel num_threads(threads) reduction(+ : sum)
     sum += share(data, (uint32_t)omp_get_thread_num(), (uint32_t)omp_get_num_threads());
     return sum;
+}
+
+/* Where a thread's even part of `count` items starts, and so where the one before ends. */
+static inline size_t pw_part_start(size_t count, uint32_t thread, uint32_t threads) {
+    return count * thread / threads;
+}
+
+/* How many threads to give a pass that does little for each unit. */
+static inline int pw_light_threads(size_t units, int threads) {
+    return units >= 4096 ? threads : 1;
 }
 
 #endif

@@ -23,7 +23,6 @@ typedef struct {
     bool can_prune;   /* its terms only add, and its first function can tell who is sensitive */
     int64_t *periods; /* for each stage, that of the last activation */
     uint8_t *marks;   /* the units that inhibition can change */
-    double *sums;
     PwFeed feed;
 
     GPtrArray *matrices; /* PwActivity: all that it has had need of, to use again */

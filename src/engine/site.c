@@ -62,7 +62,6 @@ bool pw_site_build(PwEngine *engine, int index, GError **error) {
         pw_sheet_copy_state(site->sheet, engine->original->sites[index].sheet);
     list_terms(site, engine->model, index);
     return (site->marks = PW_NEW(uint8_t, site->sheet->count, error)) &&
-           (site->sums = PW_NEW(double, site->sheet->count, error)) &&
            (site->silence = pw_activity_new(pw_region_bounds(&engine->share->held[index]), error));
 }
 
@@ -72,7 +71,6 @@ void pw_site_clear(PwSite *site) {
     g_free(site->terms);
     g_free(site->periods);
     g_free(site->marks);
-    g_free(site->sums);
     g_clear_pointer(&site->matrices, g_ptr_array_unref);
     pw_activity_free(site->silence);
 }
@@ -219,7 +217,6 @@ void pw_site_normalise(PwEngine *engine, int index, bool all) {
                 group[members++] = engine->connections[i].projection;
         if (members)
             pw_normalise(group, members, specs[first].norm,
-                         all ? NULL : engine->connections[first].changed, site->sums,
-                         site->sheet->count);
+                         all ? NULL : engine->connections[first].changed, site->sheet->count, site->sheet->threads);
     }
 }

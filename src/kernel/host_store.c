@@ -148,8 +148,8 @@ static void learn_share(const HostStore *store, const void *data, const PwWorker
     const PwLearnJob *job = data;
     const PwLayout *layout = store->base.layout;
     const PwKernel *kernel = &store->home->kernel;
-    for (PwHand hand = {0}; pw_deal_next(&worker->seat, layout->n_tiles, &hand);) {
-        const uint32_t i = hand.item;
+    for (PwHand hand = {0}; pw_deal_next(&worker->seat, job->n_tiles, &hand);) {
+        const uint32_t i = job->tiles[hand.item];
         const PwTile *tile = &layout->tiles[i];
         PwUpdate *update = &job->updates[i];
         if (update->added)

@@ -36,6 +36,9 @@ typedef struct {
     const PwActivity *source;
     PwUpdate *updates; /* one for each tile */
     bool squares;
+    /* No tile but these has anything to do. */
+    const uint32_t *tiles;
+    uint32_t n_tiles;
 } PwLearnJob;
 
 /* Whether any bit is set in a place's elements, which have `size` bytes each. */

@@ -85,12 +85,12 @@ static PwProjection *inner_of(const PwProjection *base) {
     return ((const Proxy *)base)->inner;
 }
 
-static void add_sums(const PwProjection *base, const uint8_t *marked, double *sums) {
-    inner_of(base)->ops->add_sums(inner_of(base), marked, sums);
+static void add_sums(const PwProjection *base, PwUnitList units, double *sums) {
+    inner_of(base)->ops->add_sums(inner_of(base), units, sums);
 }
 
-static void divide(PwProjection *base, const uint8_t *marked, const double *divisors) {
-    inner_of(base)->ops->divide(inner_of(base), marked, divisors);
+static void divide(PwProjection *base, PwUnitList units, const double *divisors) {
+    inner_of(base)->ops->divide(inner_of(base), units, divisors);
 }
 
 static bool read_weights(const PwProjection *base, PwRect units, float *weights, GError **error) {

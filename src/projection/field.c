@@ -133,6 +133,7 @@ static void free_field(PwProjection *base) {
     g_free(field->values.trace);
     g_free(field->kernel);
     g_free(field->updates);
+    g_free(field->learners);
     g_free(field);
 }
 

@@ -20,6 +20,7 @@ typedef struct {
 
     PwActivity *wrapped; /* a periodic projection's source, with its edges repeated */
     PwUpdate *updates;   /* for each tile */
+    uint32_t *learners;  /* room to list every tile */
 
     /* What is under way. */
     PwActivation activation;
@@ -31,11 +32,6 @@ typedef struct {
 
 static inline int pw_field_side(const PwField *field) {
     return 2 * field->footprint.half + 1;
-}
-
-/* For a pass that does little for each unit. */
-static inline int pw_field_light_threads(const PwField *field) {
-    return field->count >= 4096 ? field->plan.home->threads : 1;
 }
 
 /* The source as the store must see it. */
@@ -99,7 +95,7 @@ bool pw_field_repeat_kernel(PwField *field, GError **error);
 
 void pw_field_start_learn(PwProjection *base, const PwLesson *lesson);
 bool pw_field_finish_learn(PwProjection *base, GError **error);
-void pw_field_add_sums(const PwProjection *base, const uint8_t *marked, double *sums);
-void pw_field_divide(PwProjection *base, const uint8_t *marked, const double *divisors);
+void pw_field_add_sums(const PwProjection *base, PwUnitList units, double *sums);
+void pw_field_divide(PwProjection *base, PwUnitList units, const double *divisors);
 
 #endif

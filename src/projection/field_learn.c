@@ -1,6 +1,8 @@
 /* A field projection's learning and normalisation. */
 #include "projection/field.h"
 
+#include "core/threads.h"
+
 /* A scale outside this range is multiplied into its weights, to keep both far from overflow. */
 static const float LEAST_SCALE = 0x1p-16f, MOST_SCALE = 0x1p16f;
 
@@ -28,7 +30,8 @@ static int plan_lane(const PwField *field, const PwLesson *lesson, size_t unit,
     bool in_range = *scale >= LEAST_SCALE && *scale <= MOST_SCALE;
     if (!changes && in_range)
         return 0;
-    if (changes)
+    /* It mostly is set, and a store would take the line from other threads. */
+    if (changes && !lesson->changed[unit])
         lesson->changed[unit] = 1;
     if (in_range && change.input > 0 && change.weight == 0 && change.constant == 0 &&
         field->plan.norm != PW_NORM_L2) {
@@ -45,21 +48,49 @@ static int plan_lane(const PwField *field, const PwLesson *lesson, size_t unit,
     return ANY_UPDATE | (falls ? MAY_GO_NEGATIVE : 0);
 }
 
-static int plan_updates(const PwField *field, const PwLesson *lesson) {
+static int light_threads(const PwField *field) {
+    return pw_light_threads(field->count, field->plan.home->threads);
+}
+
+/* The marks are set for active units beforehand, and are quicker to look through. */
+static const uint8_t *candidates(const PwField *field, const PwLesson *lesson) {
+    return field->plan.rule && field->plan.rule->when_silent ? NULL : lesson->changed;
+}
+
+static void list_learners(PwField *field, const PwLesson *lesson) {
     const PwLayout *layout = field->store->layout;
-    const bool when_silent = field->plan.rule && field->plan.rule->when_silent;
-    /* The marks are set for active units beforehand, and are quicker to look through. */
-    const uint8_t *marks = when_silent ? NULL : lesson->changed;
-    int outcome = 0;
-#pragma omp parallel for num_threads(pw_field_light_threads(field)) schedule(static, PW_TURN)      \
-    reduction(|                                                                                    \
-              : outcome)
+    const uint8_t *marks = candidates(field, lesson);
+    PwLearnJob *job = &field->learn_job;
+    for (uint32_t i = 0; i < job->n_tiles; i++)
+        field->updates[job->tiles[i]].added = field->updates[job->tiles[i]].rewritten = 0;
+    uint32_t count = 0;
     for (uint32_t i = 0; i < layout->n_tiles; i++) {
-        const PwTile *tile = &layout->tiles[i];
-        PwUpdate *update = &field->updates[i];
-        update->added = update->rewritten = 0;
-        if (!pw_place_is_wanted(tile->place, marks, PW_TILE_SIDE))
-            continue;
+        field->learners[count] = i;
+        count += pw_place_is_wanted(layout->tiles[i].place, marks, PW_TILE_SIDE);
+    }
+    *job = (PwLearnJob){.updates = field->updates,
+                        .squares = field->plan.norm == PW_NORM_L2,
+                        .tiles = field->learners,
+                        .n_tiles = count};
+}
+
+typedef struct {
+    const PwField *field;
+    const PwLesson *lesson;
+    atomic_int *outcome;
+} Planning;
+
+static uint64_t plan_share(const void *data, uint32_t thread, uint32_t threads) {
+    const Planning *planning = data;
+    const PwField *field = planning->field;
+    const PwLesson *lesson = planning->lesson;
+    const PwLearnJob *job = &field->learn_job;
+    const uint8_t *marks = candidates(field, lesson);
+    const size_t end = pw_part_start(job->n_tiles, thread + 1, threads);
+    int outcome = 0;
+    for (size_t i = pw_part_start(job->n_tiles, thread, threads); i < end; i++) {
+        const PwTile *tile = &field->store->layout->tiles[job->tiles[i]];
+        PwUpdate *update = &job->updates[job->tiles[i]];
         for (unsigned lanes = pw_tile_marks(tile, marks); lanes; lanes &= lanes - 1) {
             PwLearner learner;
             int lane = __builtin_ctz(lanes);
@@ -68,6 +99,14 @@ static int plan_updates(const PwField *field, const PwLesson *lesson) {
                 outcome |= plan_lane(field, lesson, unit, &learner, update, lane);
         }
     }
+    atomic_fetch_or_explicit(planning->outcome, outcome, memory_order_relaxed);
+    return 0;
+}
+
+static int plan_updates(PwField *field, const PwLesson *lesson) {
+    atomic_int outcome = 0;
+    list_learners(field, lesson);
+    pw_share_out(light_threads(field), plan_share, &(Planning){field, lesson, &outcome});
     return outcome;
 }
 
@@ -119,14 +158,35 @@ void pw_field_start_learn(PwProjection *base, const PwLesson *lesson) {
     }
     if (!field->updates && !(field->updates = PW_NEW(PwUpdate, n_tiles, &field->failure)))
         return;
+    if (!field->learners && !(field->learners = PW_NEW(uint32_t, n_tiles, &field->failure)))
+        return;
     int outcome = plan_updates(field, lesson);
     if (!outcome || !pw_field_own(field, &field->failure))
         return;
-    field->learn_job = (PwLearnJob){pw_field_source(field, lesson->source), field->updates,
-                                    field->plan.norm == PW_NORM_L2};
+    field->learn_job.source = pw_field_source(field, lesson->source);
     field->negative |= (outcome & MAY_GO_NEGATIVE) || field->learn_job.source->negative;
     field->store->ops->start_learn(field->store, &field->learn_job);
     field->waiting = true;
+}
+
+/* Returns how many sums are not finite. */
+static uint64_t record_sums(const void *data, uint32_t thread, uint32_t threads) {
+    const PwField *field = data;
+    const PwLearnJob *job = &field->learn_job;
+    const size_t end = pw_part_start(job->n_tiles, thread + 1, threads);
+    uint64_t failures = 0;
+    for (size_t i = pw_part_start(job->n_tiles, thread, threads); i < end; i++) {
+        const PwTile *tile = &field->store->layout->tiles[job->tiles[i]];
+        const PwUpdate *update = &job->updates[job->tiles[i]];
+        for (unsigned lanes = update->added | update->rewritten; lanes; lanes &= lanes - 1) {
+            int lane = __builtin_ctz(lanes);
+            double *sum = &field->values.sum[pw_lane_unit(tile, lane)];
+            double next = update->result[lane] + (update->added >> lane & 1 ? *sum : 0);
+            failures += !isfinite(next);
+            *sum = next < 0 ? 0 : next;
+        }
+    }
+    return failures;
 }
 
 bool pw_field_finish_learn(PwProjection *base, GError **error) {
@@ -134,39 +194,24 @@ bool pw_field_finish_learn(PwProjection *base, GError **error) {
     bool updated = field->waiting;
     if (!pw_field_wait(field, error))
         return false;
-    const PwLayout *layout = field->store->layout;
-    int finite = 1;
-#pragma omp parallel for num_threads(pw_field_light_threads(field)) schedule(static, PW_TURN) reduction(& : finite)
-    for (uint32_t i = 0; i < (updated ? layout->n_tiles : 0); i++) {
-        const PwUpdate *update = &field->updates[i];
-        for (unsigned lanes = update->added | update->rewritten; lanes; lanes &= lanes - 1) {
-            int lane = __builtin_ctz(lanes);
-            double *sum = &field->values.sum[pw_lane_unit(&layout->tiles[i], lane)];
-            double next = update->result[lane] + (update->added >> lane & 1 ? *sum : 0);
-            finite &= isfinite(next) != 0;
-            *sum = next < 0 ? 0 : next;
-        }
-    }
-    return finite || pw_fail(error, "a weight is not finite");
+    return !updated || !pw_share_out(light_threads(field), record_sums, field) ||
+           pw_fail(error, "a weight is not finite");
 }
 
-void pw_field_add_sums(const PwProjection *base, const uint8_t *marked, double *sums) {
+void pw_field_add_sums(const PwProjection *base, PwUnitList list, double *sums) {
     const PwField *field = (const PwField *)base;
     const bool squares = field->plan.norm == PW_NORM_L2;
-    for (size_t unit = pw_next_marked(marked, 0, field->count); unit < field->count;
-         unit = pw_next_marked(marked, unit + 1, field->count)) {
-        double scale = field->values.scale[unit];
-        sums[unit] += field->values.sum[unit] * (squares ? scale * scale : scale);
+    for (size_t i = 0; i < list.count; i++) {
+        double scale = field->values.scale[list.units[i]];
+        sums[i] += field->values.sum[list.units[i]] * (squares ? scale * scale : scale);
     }
 }
 
-void pw_field_divide(PwProjection *base, const uint8_t *marked, const double *divisors) {
-    const PwField *field = (const PwField *)base;
-    float *scale = field->values.scale;
-    for (size_t unit = pw_next_marked(marked, 0, field->count); unit < field->count;
-         unit = pw_next_marked(marked, unit + 1, field->count))
-        if (divisors[unit] > 0) {
-            double next = scale[unit] / divisors[unit];
-            scale[unit] = (float)CLAMP(next, PW_TINY, 1 / PW_TINY);
+void pw_field_divide(PwProjection *base, PwUnitList list, const double *divisors) {
+    float *scale = ((const PwField *)base)->values.scale;
+    for (size_t i = 0; i < list.count; i++)
+        if (divisors[i] > 0) {
+            double next = scale[list.units[i]] / divisors[i];
+            scale[list.units[i]] = (float)CLAMP(next, PW_TINY, 1 / PW_TINY);
         }
 }

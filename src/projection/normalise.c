@@ -1,18 +1,58 @@
 #include "projection/projection.h"
 
+#include "core/threads.h"
+
+enum { RUN = 1024 };
+
+typedef struct {
+    PwProjection *const *group;
+    size_t members;
+    PwNorm norm;
+    const uint8_t *marked;
+    size_t count;
+} Normalisation;
+
+static size_t list_marked(const uint8_t *marked, size_t unit, size_t end, size_t *units) {
+    size_t count = 0;
+    while (unit < end) {
+        uint64_t some = 1;
+        const size_t stop = MIN(unit + sizeof some, end);
+        if (marked && stop - unit == sizeof some)
+            memcpy(&some, marked + unit, sizeof some);
+        for (; some && unit < stop; unit++) {
+            units[count] = unit;
+            count += !marked || marked[unit];
+        }
+        unit = stop;
+    }
+    return count;
+}
+
+static void normalise_list(const Normalisation *job, PwUnitList list) {
+    double sums[RUN];
+    memset(sums, 0, list.count * sizeof *sums);
+    for (size_t i = 0; i < job->members; i++)
+        job->group[i]->ops->add_sums(job->group[i], list, sums);
+    for (size_t i = 0; job->norm == PW_NORM_L2 && i < list.count; i++)
+        sums[i] = sqrt(sums[i]);
+    for (size_t i = 0; i < job->members; i++)
+        job->group[i]->ops->divide(job->group[i], list, sums);
+}
+
+static uint64_t normalise_share(const void *data, uint32_t thread, uint32_t threads) {
+    const Normalisation *job = data;
+    const size_t end = pw_part_start(job->count, thread + 1, threads);
+    for (size_t first = pw_part_start(job->count, thread, threads); first < end; first += RUN) {
+        size_t units[RUN];
+        const size_t count = list_marked(job->marked, first, MIN(first + RUN, end), units);
+        normalise_list(job, (PwUnitList){units, count});
+    }
+    return 0;
+}
+
 void pw_normalise(PwProjection *const *group, size_t members, PwNorm norm, const uint8_t *marked,
-                  double *sums, size_t count) {
-    if (norm == PW_NORM_NONE)
-        return;
-    for (size_t unit = pw_next_marked(marked, 0, count); unit < count;
-         unit = pw_next_marked(marked, unit + 1, count))
-        sums[unit] = 0;
-    for (size_t i = 0; i < members; i++)
-        group[i]->ops->add_sums(group[i], marked, sums);
-    if (norm == PW_NORM_L2)
-        for (size_t unit = pw_next_marked(marked, 0, count); unit < count;
-             unit = pw_next_marked(marked, unit + 1, count))
-            sums[unit] = sqrt(sums[unit]);
-    for (size_t i = 0; i < members; i++)
-        group[i]->ops->divide(group[i], marked, sums);
+                  size_t count, int threads) {
+    if (norm != PW_NORM_NONE)
+        pw_share_out(pw_light_threads(count, threads), normalise_share,
+                     &(Normalisation){group, members, norm, marked, count});
 }

@@ -41,6 +41,11 @@ typedef struct {
     float *trace; /* or NULL */
 } PwUnitValues;
 
+typedef struct {
+    const size_t *units;
+    size_t count;
+} PwUnitList;
+
 typedef struct PwProjection PwProjection;
 
 typedef struct {
@@ -50,10 +55,11 @@ typedef struct {
     /* Fails if a weight is no longer finite. */
     bool (*finish_learn)(PwProjection *projection, GError **error);
 
-    /* For the marked units, or all if `marked` is NULL: adds each field's effective sum, as
-     * PwUnitValues.sum counts it, to `sums`; and divides each field by its divisor unless 0. */
-    void (*add_sums)(const PwProjection *projection, const uint8_t *marked, double *sums);
-    void (*divide)(PwProjection *projection, const uint8_t *marked, const double *divisors);
+    /* One adds each field's effective sum, as PwUnitValues.sum counts it, to `sums`, and the other
+     * divides each field by its divisor unless 0. Both arrays are over the list. Several threads may
+     * call these at once, for different units. */
+    void (*add_sums)(const PwProjection *projection, PwUnitList units, double *sums);
+    void (*divide)(PwProjection *projection, PwUnitList units, const double *divisors);
 
     /* Stored weights, [rows][cols][side][side], of units within one of its rectangles. Writing
      * ignores cells outside a field, and makes those units' scales 1. */
@@ -88,18 +94,10 @@ static inline void pw_projection_free(PwProjection *projection) {
 }
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwProjection, pw_projection_free)
 
-/* The first marked unit from `unit` on, or `count`. Without marks, every unit is. */
-static inline size_t pw_next_marked(const uint8_t *marked, size_t unit, size_t count) {
-    if (!marked || unit >= count || marked[unit])
-        return unit;
-    const uint8_t *next = memchr(marked + unit, 1, count - unit);
-    return next ? (size_t)(next - marked) : count;
-}
-
-/* Normalises the marked units, or all, over a group of projections, each of which was made with
- * that norm. `sums` is room for `count` units. */
+/* Normalises those of `count` units that are marked, or all, over a group of projections, each of
+ * which was made with that norm. */
 void pw_normalise(PwProjection *const *group, size_t members, PwNorm norm, const uint8_t *marked,
-                  double *sums, size_t count);
+                  size_t count, int threads);
 
 /* Gives the largest of the values that the holders of a sheet's units pass. */
 typedef struct {

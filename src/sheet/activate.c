@@ -17,16 +17,16 @@ typedef struct {
 static uint64_t sweep_share(const void *data, uint32_t thread, uint32_t threads) {
     const Sweep *sweep = data;
     const size_t units = sweep->sheet->count, runs = (units + RUN - 1) / RUN;
-    const size_t end = runs * (thread + 1) / threads * RUN;
+    const size_t end = pw_part_start(runs, thread + 1, threads) * RUN;
     uint64_t failures = 0;
-    for (size_t first = runs * thread / threads * RUN; first < end; first += RUN)
+    for (size_t first = pw_part_start(runs, thread, threads) * RUN; first < end; first += RUN)
         failures += !sweep->visit(sweep->sheet, sweep->data, first, MIN(RUN, units - first));
     return failures;
 }
 
 /* Visits every run, on the sheet's threads, and returns whether all the visits gave true. */
 static bool sweep_runs(Sweep sweep) {
-    int threads = sweep.sheet->count >= (size_t)4 * RUN ? sweep.sheet->threads : 1;
+    int threads = pw_light_threads(sweep.sheet->count, sweep.sheet->threads);
     return pw_share_out(threads, sweep_share, &sweep) == 0;
 }
 

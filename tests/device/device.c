@@ -123,13 +123,15 @@ static GBytes *exercise(const PwHome *home) {
     GByteArray *transcript = g_byte_array_new();
     Rig *rig = new_rig(home, 0.01f);
     PwUpdate updates[TILES] = {0};
+    uint32_t learners[TILES / 2];
     for (int tile = 1; tile < TILES; tile += 2) {
+        learners[tile / 2] = (uint32_t)tile;
         updates[tile].added = 0x0f0f;
         updates[tile].rewritten = 0x3030;
         for (int lane = 0; lane < PW_LANES; lane++)
             updates[tile].input[lane] = updates[tile].keep[lane] = 0.1f * (float)(lane + 1);
     }
-    PwLearnJob lesson = {rig->source, updates, false};
+    PwLearnJob lesson = {rig->source, updates, false, learners, TILES / 2};
     rig->store->ops->start_learn(rig->store, &lesson);
     rig->store->ops->finish(rig->store);
     for (int tile = 0; tile < TILES; tile++)
