@@ -31,22 +31,37 @@ void pw_convolution_free(PwConvolution *convolution) {
     g_free(convolution);
 }
 
-bool pw_convolution_take(PwConvolution *convolution, const PwActivity *source) {
-    const size_t rows = (size_t)source->window.rows, cols = (size_t)source->window.cols;
-    const size_t stride = cols + PW_LANES, room = rows * stride + PW_LANES;
-    if (stride != convolution->stride || room > convolution->room) {
+bool pw_convolution_fit(PwConvolution *convolution, PwRect window, int threads) {
+    const size_t stride = (size_t)window.cols + PW_LANES;
+    const size_t room = (size_t)window.rows * stride + PW_LANES;
+    if (stride != convolution->stride || room > convolution->room || threads > convolution->threads) {
         g_free(convolution->rows);
-        convolution->rows = PW_NEW(float, room, NULL);
+        convolution->rows = PW_NEW(float, room *(size_t)threads, NULL);
         convolution->room = convolution->rows ? room : 0;
         convolution->stride = stride;
+        convolution->threads = threads;
     }
-    if (!convolution->rows)
-        return false;
-    for (size_t row = 0; row < rows; row++) {
-        const int on_sheet = source->window.row + (int)row;
-        if (pw_activity_before(source, on_sheet + 1) != pw_activity_before(source, on_sheet))
-            memcpy(convolution->rows + PW_LANES + row * stride, source->dense + row * cols,
-                   cols * sizeof(float));
+    return convolution->rows;
+}
+
+void pw_convolution_take(const PwConvolution *convolution, const PwActivity *source,
+                         const PwSeat *seat) {
+    const PwRect window = source->window;
+    const size_t cols = (size_t)window.cols;
+    /* From another core's cache, fewer lines come sooner. */
+    const bool from_list = seat->thread > 0 && source->count < pw_rect_cells(window) / 2;
+    float *to = pw_convolution_rows(convolution, seat->thread) + PW_LANES;
+    for (int row = 0; row < window.rows; row++, to += convolution->stride) {
+        const uint32_t first = pw_activity_before(source, window.row + row),
+                       end = pw_activity_before(source, window.row + row + 1);
+        if (first == end)
+            continue;
+        if (!from_list) {
+            memcpy(to, source->dense + (size_t)row * cols, cols * sizeof *to);
+            continue;
+        }
+        memset(to, 0, cols * sizeof *to);
+        for (uint32_t i = first; i < end; i++)
+            to[source->cols[i] - window.col] = source->values[i];
     }
-    return true;
 }

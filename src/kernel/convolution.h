@@ -5,6 +5,7 @@
 #define PW_KERNEL_CONVOLUTION_H
 
 #include "kernel/activity.h"
+#include "kernel/deal.h"
 #include "kernel/layout.h"
 
 typedef struct {
@@ -14,10 +15,12 @@ typedef struct {
     /* For each source row that a patch reads, from its top: the largest of the footprint's reaches
      * that meet that row. */
     int *reach;
-    /* The source's rows that are not silent, with PW_LANES zeros on either side of each. The first
-     * row's own cells start at PW_LANES, and the next row's `stride` later. */
+    /* For each thread, in a part of `room` floats: the source's rows that are not silent, with
+     * PW_LANES zeros on either side of each. The first row's own cells start at PW_LANES, and the
+     * next row's `stride` later. */
     float *rows;
     size_t stride, room;
+    int threads;
 } PwConvolution;
 
 static inline size_t pw_convolution_height(const PwConvolution *convolution) {
@@ -28,7 +31,15 @@ static inline size_t pw_convolution_height(const PwConvolution *convolution) {
 PwConvolution *pw_convolution_new(const float *field, const PwFootprint *footprint, GError **error);
 void pw_convolution_free(PwConvolution *convolution);
 
-/* Copies a source into `rows`. False if there is no memory for them. */
-bool pw_convolution_take(PwConvolution *convolution, const PwActivity *source);
+/* Makes room for that many threads to take sources with this window. False if there is no memory. */
+bool pw_convolution_fit(PwConvolution *convolution, PwRect window, int threads);
+
+static inline float *pw_convolution_rows(const PwConvolution *convolution, uint32_t thread) {
+    return convolution->rows + thread * convolution->room;
+}
+
+/* Copies a source into one thread's rows. */
+void pw_convolution_take(const PwConvolution *convolution, const PwActivity *source,
+                         const PwSeat *seat);
 
 #endif

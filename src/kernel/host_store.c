@@ -86,7 +86,9 @@ static void multiply_tile(const HostStore *store, const PwTile *tile, const PwRe
     pw_job_emit(job, tile->place, sums, PW_TILE_SIDE);
 }
 
-static void convolve_share(const HostStore *store, const void *job, const PwWorker *worker) {
+static void convolve_share(const HostStore *store, const void *data, const PwWorker *worker) {
+    const PwRespondJob *job = data;
+    pw_convolution_take(store->convolution, job->source, &worker->seat);
     store->home->kernel.convolve(store->base.layout, store->convolution, job, worker);
 }
 
@@ -129,9 +131,9 @@ static PwPack *plan_pack(HostStore *store, const PwRespondJob *job) {
 
 static void start_respond(PwStore *base, const PwRespondJob *job) {
     HostStore *store = (HostStore *)base;
-    const bool convolves = store->convolution && !job->distance && !goes_to_library(store, job) &&
-                           pw_convolution_take(store->convolution, job->source);
     const int threads = threads_for(store, job->source, job->distance);
+    const bool convolves = store->convolution && !job->distance && !goes_to_library(store, job) &&
+                           pw_convolution_fit(store->convolution, job->source->window, threads);
     /* While a sheet settles, each response reads much the same lines as the last. */
     const bool cached = store->responded && store->last_lines < (uint64_t)threads * LINES_IN_L2;
     const Task task = {.work = convolves ? convolve_share : respond_share,

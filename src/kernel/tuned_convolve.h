@@ -33,7 +33,7 @@ static inline __attribute__((always_inline)) void add_row(Lanes sums[CHAINS], in
 
 /* Does CHAINS of a patch's rows, from row `first` on. Each load of the source serves them all. */
 static void convolve_rows(const PwPatch *patch, int first, const PwConvolution *convolution,
-                          const PwRespondJob *job) {
+const float *rows, const PwRespondJob *job) {
     const PwActivity *source = job->source;
     const int half = convolution->half, cols = patch->place.cols, words = source->words;
     const PwUnitPlace place = {patch->place.unit + (size_t)first * (size_t)patch->place.stride,
@@ -65,7 +65,7 @@ static void convolve_rows(const PwPatch *patch, int first, const PwConvolution *
         const int within = convolution->reach[search.row];
         const int col = MAX(half - within, source->cols[search.first] - reach.col - (cols - 1));
         const int last = MIN(half + within, source->cols[search.end - 1] - reach.col);
-        const float *x = convolution->rows + (corner + search.row * stride + col);
+        const float *x = rows + (corner + search.row * stride + col);
         const float *w = convolution->columns + (col * height + PW_PATCH_ROWS - 1 + search.row);
         /* The first few rows lie above the lower units' fields, and the last below the upper's. */
         if (search.row < CHAINS / 2 || place.rows <= CHAINS / 2)
@@ -86,11 +86,12 @@ static void convolve_rows(const PwPatch *patch, int first, const PwConvolution *
 
 static void convolve(const PwLayout *layout, const PwConvolution *convolution,
                      const PwRespondJob *job, const PwWorker *worker) {
+    const float *rows = pw_convolution_rows(convolution, worker->seat.thread);
     for (PwHand hand = {0}; pw_deal_next(&worker->seat, layout->n_patches, &hand);) {
         const PwPatch *patch = &layout->patches[hand.item];
         if (pw_job_takes(job, patch->place, PW_LANES))
             for (int first = 0; first < patch->place.rows; first += CHAINS)
-                convolve_rows(patch, first, convolution, job);
+                convolve_rows(patch, first, convolution, rows, job);
     }
 }
 
