@@ -43,7 +43,8 @@ static uint64_t run_task(const void *data, uint32_t thread, uint32_t threads) {
                              .values = store->listed_values + start,
                              .lines_read = &lines_read,
                              .pack = task->pack,
-                             .cached = task->cached};
+                             .cached = task->cached,
+                             .fetch = store->home->kernel.fetch};
     task->work(store, task->job, &worker);
     return lines_read;
 }

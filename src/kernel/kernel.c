@@ -9,6 +9,14 @@ static const PwKernel *const kernels[] = {
     &pw_kernel_reference,
 };
 
+static PwFetch best_fetch(void) {
+#ifdef __x86_64__
+    if (__builtin_cpu_is("amd"))
+        return PW_FETCH_TO_L1;
+#endif
+    return PW_FETCH_TO_L2;
+}
+
 bool pw_kernel_choose(const char *name, PwKernel *kernel, GError **error) {
     bool blas = name && g_ascii_strcasecmp(name, "blas") == 0;
     bool fastest = blas || !name || g_ascii_strcasecmp(name, "auto") == 0;
@@ -19,6 +27,7 @@ bool pw_kernel_choose(const char *name, PwKernel *kernel, GError **error) {
         if (fastest || g_ascii_strcasecmp(name, kernels[i]->name) == 0) {
             *kernel = *kernels[i];
             kernel->blas = blas;
+            kernel->fetch = best_fetch();
             kernel->name = blas ? "blas" : kernel->name;
             return true;
         }

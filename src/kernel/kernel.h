@@ -10,6 +10,10 @@
 /* A kernel lists about this many (line, value) pairs before it runs their chains. */
 #define PW_BATCH 4096
 
+/* Where scattered lines are prefetched to. On Intel's cores L2 can wait for many more at once than
+ * L1 can; on AMD's, L1 is the quicker. */
+typedef enum { PW_FETCH_TO_L2, PW_FETCH_TO_L1, PW_FETCH_NONE } PwFetch;
+
 /* One thread's part in a job. Its lists have room for pw_list_room entries. */
 typedef struct {
     PwSeat seat;
@@ -18,6 +22,7 @@ typedef struct {
     uint64_t *lines_read; /* a count to add to */
     PwPack *pack;         /* or NULL; a kernel may ignore it */
     bool cached;          /* the lines are probably in L2 already */
+    PwFetch fetch;
 } PwWorker;
 
 static inline size_t pw_list_room(const PwLayout *layout) {
@@ -45,6 +50,7 @@ typedef struct {
                     PwUpdate *update);
     bool packs; /* `dot` follows the worker's pack */
     bool blas;  /* the dot product of a fully connected projection goes to the library */
+    PwFetch fetch;
 } PwKernel;
 
 extern const PwKernel pw_kernel_reference, pw_kernel_avx2, pw_kernel_avx512;

@@ -15,14 +15,20 @@
 enum { AHEAD = 64 };
 enum { MOST_BATCH_TILES = 128 };
 
-/* Into L2 only, which can wait for many more lines at once than L1 can. */
-static inline void prefetch_line(const float *weights, size_t line) {
-    __builtin_prefetch(weights + line * PW_LANES, 0, 2);
+/* Unless it inlines them, gcc may take functions that only prefetch to do nothing, and drop them.
+ */
+static inline __attribute__((always_inline)) void prefetch_line(const float *weights, size_t line,
+                                                                PwFetch fetch) {
+    if (fetch == PW_FETCH_TO_L1)
+        __builtin_prefetch(weights + line * PW_LANES);
+    else if (fetch == PW_FETCH_TO_L2)
+        __builtin_prefetch(weights + line * PW_LANES, 0, 2);
 }
 
-static inline void prefetch_first(const float *weights, const uint32_t *lines, size_t count) {
+static inline __attribute__((always_inline)) void
+prefetch_first(const float *weights, const uint32_t *lines, size_t count, PwFetch fetch) {
     for (size_t i = 0; i < MIN(count, AHEAD); i++)
-        prefetch_line(weights, lines[i]);
+        prefetch_line(weights, lines[i], fetch);
 }
 
 static inline uint64_t list_cells(const float *dense, int count, int col, int32_t *cols,
@@ -92,9 +98,8 @@ typedef struct {
 } Batch;
 
 static inline Lanes chain_link(const float *weights, const uint32_t *line, const float *value,
-                               Lanes sums, bool prefetch) {
-    if (prefetch)
-        prefetch_line(weights, line[AHEAD]);
+                               Lanes sums, PwFetch fetch) {
+    prefetch_line(weights, line[AHEAD], fetch);
     return lanes_fma(lanes_load(weights + (size_t)*line * PW_LANES), lanes_all(*value), sums);
 }
 
@@ -116,7 +121,7 @@ static inline Lanes pass_end(Stream *stream, Lanes sums, const Batch *batch,
 /* One chain waits on its own last result, so the batch's two halves run side by side. */
 static inline __attribute__((always_inline)) void
 run_halves(const Batch *batch, const float *weights, const PwRespondJob *job,
-           const PwWorker *worker, bool prefetch) {
+           const PwWorker *worker, PwFetch fetch) {
     const uint32_t *lines = worker->lines;
     const float *values = worker->values;
     *worker->lines_read += batch->count;
@@ -124,16 +129,14 @@ run_halves(const Batch *batch, const float *weights, const PwRespondJob *job,
     while (split < batch->n_tiles && batch->ends[split] <= batch->count / 2)
         split++;
     Stream a = {0, split, 0}, b = {split, batch->n_tiles, split ? batch->ends[split - 1] : 0};
-    if (prefetch) {
-        prefetch_first(weights, lines, b.entry);
-        prefetch_first(weights, lines + b.entry, batch->count - b.entry);
-    }
+    prefetch_first(weights, lines, b.entry, fetch);
+    prefetch_first(weights, lines + b.entry, batch->count - b.entry, fetch);
     Lanes sums_a = lanes_all(0), sums_b = lanes_all(0);
     while (a.tile < a.end_tile && b.tile < b.end_tile) {
         size_t steps = MIN(batch->ends[a.tile] - a.entry, batch->ends[b.tile] - b.entry);
         for (size_t i = a.entry, j = b.entry; i < a.entry + steps; i++, j++) {
-            sums_a = chain_link(weights, lines + i, values + i, sums_a, prefetch);
-            sums_b = chain_link(weights, lines + j, values + j, sums_b, prefetch);
+            sums_a = chain_link(weights, lines + i, values + i, sums_a, fetch);
+            sums_b = chain_link(weights, lines + j, values + j, sums_b, fetch);
         }
         a.entry += (uint32_t)steps;
         b.entry += (uint32_t)steps;
@@ -146,7 +149,7 @@ run_halves(const Batch *batch, const float *weights, const PwRespondJob *job,
     }
     while (a.tile < a.end_tile) {
         for (size_t i = a.entry, end = batch->ends[a.tile]; i < end; i++)
-            sums_a = chain_link(weights, lines + i, values + i, sums_a, prefetch);
+            sums_a = chain_link(weights, lines + i, values + i, sums_a, fetch);
         a.entry = batch->ends[a.tile];
         sums_a = pass_end(&a, sums_a, batch, job);
     }
@@ -156,9 +159,11 @@ run_halves(const Batch *batch, const float *weights, const PwRespondJob *job,
 static __attribute__((noinline)) void run_batch(const Batch *batch, const float *weights,
                                                 const PwRespondJob *job, const PwWorker *worker) {
     if (worker->cached)
-        run_halves(batch, weights, job, worker, false);
+        run_halves(batch, weights, job, worker, PW_FETCH_NONE);
+    else if (worker->fetch == PW_FETCH_TO_L1)
+        run_halves(batch, weights, job, worker, PW_FETCH_TO_L1);
     else
-        run_halves(batch, weights, job, worker, true);
+        run_halves(batch, weights, job, worker, PW_FETCH_TO_L2);
 }
 
 #include "kernel/tuned_pack.h"
@@ -224,9 +229,10 @@ static void add(const PwTile *tile, float *lines, const PwActivity *source, PwUp
     const Lanes zero = lanes_all(0);
     const Lanes input = lanes_select(update->added, lanes_load(update->input), zero);
     Lanes growth = zero;
-    prefetch_first(lines, listed, count);
+    const PwFetch fetch = worker->fetch;
+    prefetch_first(lines, listed, count, fetch);
     for (size_t i = 0; i < count; i++) {
-        prefetch_line(lines, listed[MIN(i + AHEAD, count - 1)]);
+        prefetch_line(lines, listed[MIN(i + AHEAD, count - 1)], fetch);
         float *line = lines + (size_t)listed[i] * PW_LANES;
         Lanes w = lanes_load(line), step = lanes_select(lanes[listed[i]], input, zero);
         Lanes next = lanes_flush(lanes_fma(step, lanes_all(values[i]), w));

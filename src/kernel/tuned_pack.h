@@ -3,7 +3,8 @@
 #define PW_KERNEL_TUNED_PACK_H
 
 /* Cache lines of weights to read and to write, and packed sources, between one's prefetch and its
- * use. Unlike scattered lines, these come quickest straight into L1. */
+ * use. These come quickest straight into L1. Where scattered lines do too, it looks twice as far.
+ */
 enum { LINES_AHEAD = 96, KEPT_AHEAD = 32, SOURCES_AHEAD = 256 };
 
 /* Where one thread writes its tiles while it fills or thins a pack, as places in the pack's
@@ -48,14 +49,14 @@ static inline void number_sources(const PwTile *tile, const PwActivity *source, 
 
 /* Runs a chain over listed lines, and copies some lanes of each, end to end. */
 static inline Lanes run_and_copy(const float *weights, const uint32_t *lines, const float *values,
-                                 size_t count, uint16_t lanes, float *to) {
+                                 size_t count, uint16_t lanes, float *to, PwFetch fetch) {
     const Picker picker = lanes_picker(lanes);
     const size_t width = pw_count_lanes(lanes);
-    prefetch_first(weights, lines, count);
+    prefetch_first(weights, lines, count, fetch);
     Lanes sums = lanes_all(0);
     for (size_t i = 0; i < count; i++, to += width) {
-        prefetch_line(to, AHEAD);
-        sums = chain_link(weights, lines + i, values + i, sums, true);
+        prefetch_line(to, AHEAD, fetch);
+        sums = chain_link(weights, lines + i, values + i, sums, fetch);
         store_picked(to, picker, lanes_load(weights + (size_t)lines[i] * PW_LANES));
     }
     return sums;
@@ -74,11 +75,12 @@ typedef struct {
     Picker picker; /* while thinning: the lanes to keep */
     Cursor at, kept;
     const float *values;
+    size_t ahead; /* in weights */
 } Chain;
 
 static inline __attribute__((always_inline)) void take_line(Chain *chain, const float *line,
                                                             size_t source, bool thin) {
-    __builtin_prefetch(line + (size_t)LINES_AHEAD * PW_LANES);
+    __builtin_prefetch(line + chain->ahead);
     const Lanes w = lanes_load(line);
     chain->sums = lanes_fma(w, lanes_all(chain->values[source]), chain->sums);
     if (!thin)
@@ -163,12 +165,13 @@ run_packed(const PwTile *tile, PwPacked *packed, Shelf *shelf, uint16_t wanted,
     const uint32_t n_woken = list_woken(tile, pack, job->source->window, woken, lines);
     if (n_woken == PW_MOST_WOKEN)
         return false;
-    prefetch_first(weights, lines, n_woken);
+    prefetch_first(weights, lines, n_woken, worker->fetch);
     pw_job_prefetch(job, tile->place);
 
     const Cursor start = {pack->weights + packed->weight, pack->sources + packed->source,
                           pw_count_lanes(packed->lanes)};
     Chain chain = {.sums = lanes_all(0), .at = start, .values = pack->values + packed->first_value};
+    chain.ahead = (size_t)LINES_AHEAD * PW_LANES * (worker->fetch == PW_FETCH_TO_L1 ? 2 : 1);
     if (shelf) {
         chain.picker = lanes_picker(among(wanted, packed->lanes));
         chain.kept = (Cursor){pack->weights + shelf->weight, pack->sources + shelf->source,
@@ -237,7 +240,7 @@ static __attribute__((noinline)) bool fill_pack(Shelf *shelf, const PwTile *tile
     number_sources(tile, source, top, worker->pack->sources + packed->source);
     emit_tile(tile,
               run_and_copy(weights, worker->lines + first, worker->values + first, count,
-                           packed->lanes, worker->pack->weights + packed->weight),
+                           packed->lanes, worker->pack->weights + packed->weight, worker->fetch),
               job);
     *worker->lines_read += count;
     return true;
