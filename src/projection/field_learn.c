@@ -33,6 +33,7 @@ static int plan_lane(const PwField *field, const PwLesson *lesson, size_t unit,
     /* It mostly is set, and a store would take the line from other threads. */
     if (changes && !lesson->changed[unit])
         lesson->changed[unit] = 1;
+    __builtin_prefetch(&field->values.sum[unit], 1); /* for record_sums */
     if (in_range && change.input > 0 && change.weight == 0 && change.constant == 0 &&
         field->plan.norm != PW_NORM_L2) {
         update->added |= (uint16_t)(1u << lane);
