@@ -44,7 +44,8 @@ static void normalise_first(PwEngine *engine) {
         const PwProjectionSpec *spec = &engine->model->projections[i];
         const PwSite *dest = &engine->sites[spec->to];
         if (!spec->shared)
-            pw_normalise(&engine->connections[i].projection, 1, spec->norm, NULL, dest->sheet->count, dest->sheet->threads);
+            pw_normalise(&engine->connections[i].projection, 1, spec->norm, NULL,
+                         dest->sheet->count, dest->sheet->threads);
     }
     for (int i = 0; i < engine->model->n_sheets; i++)
         pw_site_normalise(engine, i, true);

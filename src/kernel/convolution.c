@@ -34,7 +34,8 @@ void pw_convolution_free(PwConvolution *convolution) {
 bool pw_convolution_fit(PwConvolution *convolution, PwRect window, int threads) {
     const size_t stride = (size_t)window.cols + PW_LANES;
     const size_t room = (size_t)window.rows * stride + PW_LANES;
-    if (stride != convolution->stride || room > convolution->room || threads > convolution->threads) {
+    if (stride != convolution->stride || room > convolution->room ||
+        threads > convolution->threads) {
         g_free(convolution->rows);
         convolution->rows = PW_NEW(float, room *(size_t)threads, NULL);
         convolution->room = convolution->rows ? room : 0;

@@ -31,7 +31,8 @@ static inline size_t pw_convolution_height(const PwConvolution *convolution) {
 PwConvolution *pw_convolution_new(const float *field, const PwFootprint *footprint, GError **error);
 void pw_convolution_free(PwConvolution *convolution);
 
-/* Makes room for that many threads to take sources with this window. False if there is no memory. */
+/* Makes room for that many threads to take sources with this window. False if there is no memory.
+ */
 bool pw_convolution_fit(PwConvolution *convolution, PwRect window, int threads);
 
 static inline float *pw_convolution_rows(const PwConvolution *convolution, uint32_t thread) {

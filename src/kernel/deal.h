@@ -2,14 +2,17 @@
 #ifndef PW_KERNEL_DEAL_H
 #define PW_KERNEL_DEAL_H
 
-#include <glib.h>
-#include <stdatomic.h>
-#include <stdbool.h>
-#include <stdint.h>
+#include "kernel/layout.h"
 
-/* Threads are dealt items in turn, this many at a time. Activity comes in blobs, so a fine deal
- * keeps their work nearly even, and a fixed one keeps weights in the cache that last had them. */
+#include <stdatomic.h>
+
+/* Threads are dealt items in turn, at least this many at a time. Activity comes in blobs, so a fine
+ * deal keeps their work nearly even, and a fixed one keeps weights in the cache that last had them.
+ */
 #define PW_TURN 4
+/* Longer turns, in which threads seldom write to the same cache line, are dealt if each can have
+ * this many. */
+#define PW_LEAST_TURNS_EACH 8
 /* A thread that has run out helps at most this many of the next. */
 #define PW_MOST_HELPED 4
 
@@ -21,8 +24,22 @@ typedef struct {
 
 typedef struct {
     uint32_t thread, threads;
+    uint32_t turn;  /* in items */
     PwTurns *turns; /* one for each thread, from 0; or NULL, if each does its own, in order */
 } PwSeat;
+
+static inline uint32_t pw_turn_for(uint32_t count, uint32_t longer, int threads) {
+    const bool enough = longer && count / longer >= PW_LEAST_TURNS_EACH * (uint32_t)threads;
+    return enough ? MAX(longer, PW_TURN) : PW_TURN;
+}
+
+/* For a layout's tiles or its patches, the longer turn is a row of them. */
+static inline uint32_t pw_layout_turn(const PwLayout *layout, bool patches, int threads) {
+    const uint32_t cols = layout->n_tiles ? (uint32_t)layout->tiles[0].place.stride : 0;
+    const uint32_t side = patches ? PW_LANES : PW_TILE_SIDE;
+    return pw_turn_for(patches ? layout->n_patches : layout->n_tiles, (cols + side - 1) / side,
+                       threads);
+}
 
 /* Where a thread is among the items. It starts as zeros. */
 typedef struct {
@@ -40,8 +57,8 @@ static inline bool pw_deal_next(const PwSeat *seat, uint32_t count, PwHand *hand
             owner = (seat->thread + hand->helped) % seat->threads;
             turn = atomic_fetch_add_explicit(&seat->turns[owner].taken, 1, memory_order_relaxed);
         }
-        hand->item = (turn * seat->threads + owner) * PW_TURN;
-        hand->end = MIN(hand->item + PW_TURN, count);
+        hand->item = (turn * seat->threads + owner) * seat->turn;
+        hand->end = MIN(hand->item + seat->turn, count);
         if (hand->item < count)
             return true;
         if (!seat->turns || hand->helped++ == MIN(seat->threads - 1, PW_MOST_HELPED))

@@ -6,6 +6,8 @@
 #include <cblas.h>
 
 enum { LINE_BYTES = PW_LANES * sizeof(float), LINES_IN_L2 = (1 << 20) / LINE_BYTES };
+/* In tiles that learn. */
+enum { LEARNING_TURN = 12 };
 /* With fewer lines than this to go through, waking threads costs more than they save. */
 static const double LINES_FOR_THREADS = 2000;
 
@@ -30,6 +32,7 @@ typedef struct {
     const void *job;
     PwPack *pack;
     bool cached;
+    uint32_t turn;
     PwTurns *turns; /* set by `run` */
 } Task;
 
@@ -38,7 +41,7 @@ static uint64_t run_task(const void *data, uint32_t thread, uint32_t threads) {
     const HostStore *store = task->store;
     const size_t start = thread * pw_list_room(store->base.layout);
     uint64_t lines_read = 0;
-    const PwWorker worker = {.seat = {thread, threads, task->turns},
+    const PwWorker worker = {.seat = {thread, threads, task->turn, task->turns},
                              .lines = store->listed_lines + start,
                              .values = store->listed_values + start,
                              .lines_read = &lines_read,
@@ -141,7 +144,8 @@ static void start_respond(PwStore *base, const PwRespondJob *job) {
                        .store = store,
                        .job = job,
                        .pack = plan_pack(store, job),
-                       .cached = cached};
+                       .cached = cached,
+                       .turn = pw_layout_turn(base->layout, convolves, store->home->threads)};
     store->responded = true;
     store->last_lines = run(task, threads);
     base->lines_read += store->last_lines;
@@ -167,7 +171,10 @@ static void learn_share(const HostStore *store, const void *data, const PwWorker
 static void start_learn(PwStore *base, const PwLearnJob *job) {
     HostStore *store = (HostStore *)base;
     store->responded = false;
-    const Task task = {.work = learn_share, .store = store, .job = job};
+    const Task task = {.work = learn_share,
+                       .store = store,
+                       .job = job,
+                       .turn = pw_turn_for(job->n_tiles, LEARNING_TURN, store->home->threads)};
     base->lines_read += run(task, threads_for(store, job->source, true));
 }
 

@@ -33,7 +33,7 @@ static inline __attribute__((always_inline)) void add_row(Lanes sums[CHAINS], in
 
 /* Does CHAINS of a patch's rows, from row `first` on. Each load of the source serves them all. */
 static void convolve_rows(const PwPatch *patch, int first, const PwConvolution *convolution,
-const float *rows, const PwRespondJob *job) {
+                          const float *rows, const PwRespondJob *job) {
     const PwActivity *source = job->source;
     const int half = convolution->half, cols = patch->place.cols, words = source->words;
     const PwUnitPlace place = {patch->place.unit + (size_t)first * (size_t)patch->place.stride,

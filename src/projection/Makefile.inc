@@ -29,6 +29,7 @@ tests_projection_projection_SOURCES = \
 	tests/projection/conformance.c \
 	tests/projection/emulated_avx512.c \
 	tests/projection/deal.c \
+	tests/projection/normalise.c \
 	tests/projection/homes.c \
 	tests/projection/homes.h \
 	tests/projection/oracle.c \

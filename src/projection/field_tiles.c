@@ -17,13 +17,17 @@ bool pw_field_visit(const PwField *field, uint32_t first, uint32_t end, PwTileVi
                     void *data, bool *negative, GError **error) {
     GError *earliest = NULL;
     uint32_t earliest_tile = 0;
-#pragma omp parallel num_threads(end - first > PW_TURN ? field->plan.home->threads : 1)
+    const int threads = end - first > PW_TURN ? field->plan.home->threads : 1;
+    /* Dealt as a response is, a tile's memory is first touched by the thread that will use it. */
+    const bool all = end - first == field->store->layout->n_tiles;
+    const uint32_t turn = all ? pw_layout_turn(field->store->layout, false, threads) : PW_TURN;
+#pragma omp parallel num_threads(threads)
     {
         PwBench bench = {0};
         GError *failure = NULL;
         uint32_t reached = 0;
         furnish(&bench, field, &failure);
-#pragma omp for schedule(static, PW_TURN) nowait
+#pragma omp for schedule(static, turn) nowait
         for (uint32_t tile = first; tile < end; tile++)
             if (!failure && !visit(field, tile, &bench, data, &failure))
                 reached = tile;

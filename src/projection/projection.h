@@ -56,8 +56,8 @@ typedef struct {
     bool (*finish_learn)(PwProjection *projection, GError **error);
 
     /* One adds each field's effective sum, as PwUnitValues.sum counts it, to `sums`, and the other
-     * divides each field by its divisor unless 0. Both arrays are over the list. Several threads may
-     * call these at once, for different units. */
+     * divides each field by its divisor unless 0. Both arrays are over the list. Several threads
+     * may call these at once, for different units. */
     void (*add_sums)(const PwProjection *projection, PwUnitList units, double *sums);
     void (*divide)(PwProjection *projection, PwUnitList units, const double *divisors);
 
