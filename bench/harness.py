@@ -49,6 +49,17 @@ class Case:
         return f"{' '.join(self.words)}, {span}"
 
 
+@dataclass(frozen=True)
+class Turn:
+    """The ms an iteration on one core, on two, and of two copies at once; and the ns that a cache
+    line took between the cores, before and after."""
+
+    alone: float
+    together: float
+    copies: float
+    crossings: tuple[float, float]
+
+
 PAPER = Case("gcal", 98, 300, 1.5)
 
 
@@ -73,6 +84,11 @@ def ratio(slow: Iterable[float], fast: Iterable[float]) -> str:
     each = [a / b for a, b in zip(slow, fast)]
     spread = f" ({min(each):.2f} to {max(each):.2f})" if len(each) > 1 else ""
     return f"{statistics.median(each):.2f}{spread}"
+
+
+def quartiles(values: list[float]) -> str:
+    low, middle, high = statistics.quantiles(values)
+    return f"{middle:.2f} ({low:.2f} to {high:.2f})"
 
 
 def table(title: object, heads: list[str], rows: Iterable[Iterable[object]]) -> None:
@@ -145,6 +161,26 @@ class Bench:
         )
         report: Report = json.loads(path.read_text())
         return {**report, "ms": 1e3 * report["simulation_seconds"] / case.iterations}
+
+    def in_pieces(self, case: Case, pieces: int) -> Callable[[], float]:
+        """A job that runs the next piece of a case from its start, and gives its ms an iteration."""
+        path = self.work / f"pieces_{case.density}_{case.area}.h5"
+        path.unlink(missing_ok=True)
+        piece = replace(case, iterations=case.iterations // pieces)
+        return lambda: float(self.run(piece, "-o", path, "--resume")["ms"])
+
+    def lockstep(self, case: Case, ranks: int, iterations_a_turn: int = 10) -> list[Turn]:
+        source, settings = (self.state(case), []) if case.start else (case.model, case.parameters)
+        text = output(
+            *(["mpirun", "-n", ranks] if ranks > 1 else []),
+            self.probe.with_name("lockstep"),
+            source,
+            case.iterations // iterations_a_turn,
+            iterations_a_turn,
+            *settings,
+        )
+        rows = [[float(word) for word in line.split()] for line in text.splitlines()]
+        return [Turn(row[0], row[1], row[2], (row[3], row[4])) for row in rows]
 
     def yardstick_ms(self, case: Case) -> float:
         """Its iterations all cost about the same, so it runs only some seconds' worth."""

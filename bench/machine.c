@@ -1,13 +1,11 @@
 /* What this machine can do, for the benchmarks to stand beside.
  *
- *     machine stream|scatter MEGABYTES [THREADS]   prints the GB/s at which that much is read
- *     machine dense ROWS COLS                      prints the seconds of one OpenBLAS product
+ *     machine stream|scatter MEGABYTES   prints the GB/s at which that much is read
+ *     machine dense ROWS COLS            prints the seconds of one OpenBLAS product
  *
  * `scatter` reads as a sparse response does: runs of 5 to 18 cache lines, three runs' length apart.
- * Threads have equal shares, and wait for each other after every pass.
  */
 #include "core/spans.h"
-#include "core/threads.h"
 #include "kernel/pages.h"
 #include "loads.h"
 
@@ -17,21 +15,7 @@
 
 static const double LEAST_SECONDS = 0.3;
 
-typedef struct {
-    const void *memory;
-    const uint32_t *lines;
-    size_t count;
-    bool scattered;
-} Pass;
-
-static uint64_t load_share(const void *data, uint32_t thread, uint32_t threads) {
-    const Pass *pass = data;
-    const size_t each = pass->count / threads;
-    load_lines(pass->memory, pass->lines + thread * each, each, pass->scattered);
-    return each;
-}
-
-static double bandwidth(size_t bytes, bool scattered, int threads) {
+static double bandwidth(size_t bytes, bool scattered) {
     size_t count = bytes / LINE_BYTES, loaded = 0;
     g_autofree uint32_t *lines = g_new0(uint32_t, count + AHEAD);
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
@@ -45,8 +29,8 @@ static double bandwidth(size_t bytes, bool scattered, int threads) {
         return NAN;
     memset(pages.start, 1, pages.bytes);
     double start = pw_clock();
-    while (pw_clock() - start < LEAST_SECONDS)
-        loaded += pw_share_out(threads, load_share, &(Pass){pages.start, lines, count, scattered});
+    for (; pw_clock() - start < LEAST_SECONDS; loaded += count)
+        load_lines(pages.start, lines, count, scattered);
     double seconds = pw_clock() - start;
     pw_pages_free(pages);
     return (double)(loaded * LINE_BYTES) / seconds / 1e9;
@@ -74,9 +58,8 @@ int main(int argc, char **argv) {
     if (first > 0 && second > 0 && g_str_equal(argv[1], "dense"))
         return printf("%g\n", product_seconds(first, second)) < 0;
     if (first > 0 && (g_str_equal(argv[1], "stream") || g_str_equal(argv[1], "scatter")))
-        return printf("%g\n", bandwidth((size_t)first * 1000000, g_str_equal(argv[1], "scatter"),
-                                        MAX(second, 1))) < 0;
-    (void)fputs("usage: machine stream|scatter MEGABYTES [THREADS], or machine dense ROWS COLS\n",
-                stderr);
+        return printf("%g\n", bandwidth((size_t)first * 1000000, g_str_equal(argv[1], "scatter"))) <
+               0;
+    (void)fputs("usage: machine stream|scatter MEGABYTES, or machine dense ROWS COLS\n", stderr);
     return 2;
 }

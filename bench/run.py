@@ -25,6 +25,7 @@ PARTS: dict[str, Callable[[Bench], None]] = {
     "overheads": size.overheads,
     "growth": size.growth,
     "growth-late": partial(size.growth, start=5000, iterations=50),
+    "growth-training": size.growth_in_training,
     "ranks": size.ranks,
     "halos": size.halos,
     "prediction": size.prediction,

@@ -76,6 +76,20 @@ def growth(bench: Bench, start: int = 0, iterations: int = PAPER.iterations) -> 
     )
 
 
+def growth_in_training(bench: Bench, pieces: int = 10, iterations: int = 5000) -> None:
+    """The wide sheet starts out the more active, so neither end of a run stands for all of it."""
+    cases = [replace(PAPER, iterations=iterations, area=area) for area in (PAPER.area, 4.75)]
+    jobs = {f"area {case.area}": bench.in_pieces(case, pieces) for case in cases}
+    small, wide = interleave(pieces, jobs).values()
+    rows = [
+        [f"{(i + 1) * iterations // pieces}", f"{a:.1f}", f"{b:.1f}", f"{b / a:.1f}"]
+        for i, (a, b) in enumerate(zip(small, wide))
+    ]
+    means = sum(small) / pieces, sum(wide) / pieces
+    rows.append(["all", *(f"{ms:.1f}" for ms in means), f"{means[1] / means[0]:.1f}"])
+    table("Growth in training, ms an iteration", ["up to iteration", *jobs, "ratio"], rows)
+
+
 def ranks(bench: Bench) -> None:
     """What `check` foretells, against runs that save."""
     case, rows = replace(PAPER, iterations=100), []

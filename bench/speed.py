@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from statistics import median
 
-from harness import PAPER, Bench, Case, Report, interleave, ratio, table, worst
+from harness import PAPER, Bench, Case, Report, interleave, quartiles, ratio, table, worst
 
 CASES = {
     "gcal49": Case("gcal", 49, 300, 1.0),
@@ -20,7 +20,7 @@ CASES = {
     "som": Case("som_retinotopy", 40, 1000, settings=("retina_density=24",)),
 }
 SETTLING_STEPS = 16  # GCAL's
-PACK_MEGABYTES = 16  # about, at the paper's size
+FAR_NS = 130  # a cache line passes sooner than this between cores that share a cache
 
 
 def dense_ms(bench: Bench, case: Case) -> float:
@@ -88,22 +88,34 @@ def bandwidth(bench: Bench) -> None:
 
 
 def cores(bench: Bench) -> None:
-    """What every core gains us, beside what it gains a loop that only reads a pack's worth."""
-    count = bench.cores
-    jobs: dict[str, Callable[[], float]] = {
-        "ours": lambda: float(bench.run(PAPER)["ms"]),
-        "threads": lambda: float(bench.run(PAPER, threads=count)["ms"]),
-        "ranks": lambda: float(bench.run(PAPER, ranks=count)["ms"]),
-        "alone": lambda: 1 / bench.machine("stream", PACK_MEGABYTES),
-        "together": lambda: 1 / bench.machine("stream", PACK_MEGABYTES, count),
-    }
-    times = interleave(bench.rounds, jobs)
-    rows = [
-        [f"{count} threads", ratio(times["ours"], times["threads"])],
-        [f"{count} ranks", ratio(times["ours"], times["ranks"])],
-        [f"{count} threads that only read", ratio(times["alone"], times["together"])],
-    ]
-    table(PAPER, ["", "speed over one"], rows)
+    """What a second core gains us, beside what it gains two separate copies, by how close it is."""
+    if bench.cores < 2:
+        return
+    for case in (PAPER, replace(PAPER, start=5000)):
+        ways = {"2 threads": 1, "2 ranks": 2}
+        jobs = {way: partial(bench.lockstep, case, ranks) for way, ranks in ways.items()}
+        rows = []
+        for way, runs in interleave(bench.rounds, jobs).items():
+            turns = [turn for run in runs for turn in run]
+            groups = {
+                "near": [turn for turn in turns if max(turn.crossings) < FAR_NS],
+                "far": [turn for turn in turns if min(turn.crossings) >= FAR_NS],
+                "any": turns,
+            }
+            rows += [
+                [
+                    way,
+                    name,
+                    len(some),
+                    f"{median(turn.crossings[0] for turn in some):.0f}",
+                    quartiles([turn.alone / turn.together for turn in some]),
+                    quartiles([2 * turn.alone / turn.copies for turn in some]),
+                ]
+                for name, some in groups.items()
+                if len(some) > 1
+            ]
+        heads = ["", "cores", "turns", "ns between them", "speed over one", "two copies' speed"]
+        table(case, heads, rows)
 
 
 def beside(bench: Bench, case: Case, other: str, other_ms: Callable[[Case], float] | None) -> None:
@@ -124,10 +136,7 @@ def floor(bench: Bench) -> None:
 
 def whole_run(bench: Bench, pieces: int = 10, iterations: int = 20000) -> None:
     """The paper's run on one thread, with the yardstick timed between its pieces."""
-    path = bench.work / "whole.h5"
-    path.unlink(missing_ok=True)
-    piece = replace(PAPER, iterations=iterations // pieces)
-    jobs = {"ours": lambda: float(bench.run(piece, "-o", path, "--resume")["ms"])}
+    jobs = {"ours": bench.in_pieces(replace(PAPER, iterations=iterations), pieces)}
     if bench.yardstick:
         jobs["yardstick"] = lambda: bench.yardstick_ms(PAPER)
     times = interleave(pieces, jobs)
