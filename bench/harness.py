@@ -163,7 +163,7 @@ class Bench:
         return {**report, "ms": 1e3 * report["simulation_seconds"] / case.iterations}
 
     def in_pieces(self, case: Case, pieces: int) -> Callable[[], float]:
-        """A job that runs the next piece of a case from its start, and gives its ms an iteration."""
+        """A job that runs the next piece of a case, and gives its ms an iteration."""
         path = self.work / f"pieces_{case.density}_{case.area}.h5"
         path.unlink(missing_ok=True)
         piece = replace(case, iterations=case.iterations // pieces)

@@ -45,6 +45,8 @@ static double crossing_ns(const Rig *rig) {
 #pragma omp parallel num_threads(2)
     if (omp_get_num_threads() == 2)
         ns[omp_get_thread_num()] = rally(rig->ball, (unsigned)omp_get_thread_num());
+    if (ns[0] == 0)
+        g_error("OpenMP gives only one thread");
     return ns[0];
 }
 

@@ -23,7 +23,7 @@ typedef struct {
     uint64_t lines_read;
 } PwShard;
 
-/* Tiles are dealt in turns, as they are to threads and for the same reason. */
+/* Tiles are dealt in short turns, which keeps the shards' work even. */
 static inline int pw_shard_of(uint32_t tile, int shards) {
     return (int)(tile / PW_TURN % (uint32_t)shards);
 }

@@ -45,7 +45,7 @@ static void normalise_first(PwEngine *engine) {
         const PwSite *dest = &engine->sites[spec->to];
         if (!spec->shared)
             pw_normalise(&engine->connections[i].projection, 1, spec->norm, NULL,
-                         dest->sheet->count, dest->sheet->threads);
+                         dest->sheet->threads);
     }
     for (int i = 0; i < engine->model->n_sheets; i++)
         pw_site_normalise(engine, i, true);

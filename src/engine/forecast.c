@@ -40,15 +40,15 @@ static void add_projection(const PwBlueprint *blueprint, const PwShare *share, i
         weights.bytes + weights.pack_bytes + unit_bytes * pw_region_cells(&share->weights[index]) +
         2 * sizeof(float) * pw_region_cells(&share->units[blueprint->model->projections[index].to]);
     rank->memory_bytes += tally->distinct_lines * sizeof(uint16_t);
-    /* A convolution keeps a copy of its source. */
+    /* A convolution keeps a copy of its source for each thread. A forecast is for one. */
     const PwRegion *source = &share->held[blueprint->model->projections[index].from];
     if (weights.uniform)
         rank->memory_bytes += sizeof(float) * pw_rect_cells(pw_region_bounds(source));
 }
 
 static uint64_t sheet_bytes(const PwBlueprint *blueprint, const PwShare *share, int index) {
-    /* Activity, position, a sum and marks for each unit, and some state for each function. */
-    size_t unit_bytes = 24 + 12 * (size_t)blueprint->model->sheets[index].n_transfers;
+    /* Activity, position and marks for each unit, and some state for each function. */
+    size_t unit_bytes = 16 + 12 * (size_t)blueprint->model->sheets[index].n_transfers;
     /* The values, and the index of those that are active. */
     size_t cell_bytes = 8 * (size_t)blueprint->rhythm->matrices[index];
     return unit_bytes * pw_region_cells(&share->units[index]) +

@@ -17,8 +17,7 @@ static void shrink(PwEngine *engine, int index) {
     if (connection->projection->ops->shrink(connection->projection, fields.half,
                                             pw_engine_errors(engine)) &&
         !spec->shared)
-        pw_normalise(&connection->projection, 1, spec->norm, NULL, dest->sheet->count,
-                     dest->sheet->threads);
+        pw_normalise(&connection->projection, 1, spec->norm, NULL, dest->sheet->threads);
 }
 
 void pw_engine_enter(PwEngine *engine, PwTime time) {

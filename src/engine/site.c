@@ -217,7 +217,6 @@ void pw_site_normalise(PwEngine *engine, int index, bool all) {
                 group[members++] = engine->connections[i].projection;
         if (members)
             pw_normalise(group, members, specs[first].norm,
-                         all ? NULL : engine->connections[first].changed, site->sheet->count,
-                         site->sheet->threads);
+                         all ? NULL : engine->connections[first].changed, site->sheet->threads);
     }
 }

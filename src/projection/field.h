@@ -95,7 +95,7 @@ bool pw_field_repeat_kernel(PwField *field, GError **error);
 
 void pw_field_start_learn(PwProjection *base, const PwLesson *lesson);
 bool pw_field_finish_learn(PwProjection *base, GError **error);
-void pw_field_add_sums(const PwProjection *base, PwUnitList units, double *sums);
-void pw_field_divide(PwProjection *base, PwUnitList units, const double *divisors);
+void pw_field_add_sums(const PwProjection *base, PwUnitList list, double *sums);
+void pw_field_divide(PwProjection *base, PwUnitList list, const double *divisors);
 
 #endif

@@ -20,6 +20,7 @@ bool pw_field_visit(const PwField *field, uint32_t first, uint32_t end, PwTileVi
     const int threads = end - first > PW_TURN ? field->plan.home->threads : 1;
     /* Dealt as a response is, a tile's memory is first touched by the thread that will use it. */
     const bool all = end - first == field->store->layout->n_tiles;
+    // NOLINTNEXTLINE(clang-analyzer-deadcode.DeadStores): the schedule reads it
     const uint32_t turn = all ? pw_layout_turn(field->store->layout, false, threads) : PW_TURN;
 #pragma omp parallel num_threads(threads)
     {

@@ -51,7 +51,9 @@ static uint64_t normalise_share(const void *data, uint32_t thread, uint32_t thre
 }
 
 void pw_normalise(PwProjection *const *group, size_t members, PwNorm norm, const uint8_t *marked,
-                  size_t count, int threads) {
+                  int threads) {
+    /* A rank may have a sheet, and none of the weights into it. */
+    const size_t count = pw_region_cells(group[0]->ops->holding(group[0]).units);
     if (norm != PW_NORM_NONE)
         pw_share_out(pw_light_threads(count, threads), normalise_share,
                      &(Normalisation){group, members, norm, marked, count});

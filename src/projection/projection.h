@@ -94,10 +94,10 @@ static inline void pw_projection_free(PwProjection *projection) {
 }
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwProjection, pw_projection_free)
 
-/* Normalises those of `count` units that are marked, or all, over a group of projections, each of
- * which was made with that norm. */
+/* Normalises the marked units, or all, over a group of projections that have the same units, and
+ * each of which was made with that norm. */
 void pw_normalise(PwProjection *const *group, size_t members, PwNorm norm, const uint8_t *marked,
-                  size_t count, int threads);
+                  int threads);
 
 /* Gives the largest of the values that the holders of a sheet's units pass. */
 typedef struct {

@@ -217,7 +217,7 @@ static void check_responses(const Life *life) {
 }
 
 static void normalise(Life *life, const uint8_t *marks) {
-    pw_normalise(&life->projection, 1, life->plan->norm, marks, life->count, life->home->threads);
+    pw_normalise(&life->projection, 1, life->plan->norm, marks, life->home->threads);
     for (size_t unit = 0; !marks && unit < life->count; unit++)
         oracle_normalise(&life->oracle, unit, life->plan->norm);
 }

@@ -8,6 +8,7 @@ typedef struct {
     PwProjection base;
     double *weights;
     int *divisions;
+    const PwRegion *units;
 } Single;
 
 static void add_sums(const PwProjection *base, PwUnitList list, double *sums) {
@@ -22,18 +23,22 @@ static void divide(PwProjection *base, PwUnitList list, const double *divisors) 
     }
 }
 
+static PwHolding holding(const PwProjection *base) {
+    return (PwHolding){.units = ((const Single *)base)->units};
+}
+
 static void normalise_pair(size_t count, const uint8_t *marks, int threads) {
-    static const PwProjectionOps ops = {.add_sums = add_sums, .divide = divide};
+    static const PwProjectionOps ops = {.add_sums = add_sums, .divide = divide, .holding = holding};
+    const PwRegion units = {&(PwRect){0, 0, 1, (int)count}, 1};
     g_autofree double *weights = g_new(double, 2 * count + 1);
     g_autofree int *divisions = g_new0(int, 2 * count + 1);
-    Single first = {{&ops}, weights, divisions};
-    Single second = {{&ops}, weights + count, divisions + count};
+    Single first = {{&ops}, weights, divisions, &units};
+    Single second = {{&ops}, weights + count, divisions + count, &units};
     for (size_t unit = 0; unit < count; unit++) {
         first.weights[unit] = (double)unit + 1;
         second.weights[unit] = 3 * first.weights[unit];
     }
-    pw_normalise((PwProjection *[]){&first.base, &second.base}, 2, PW_NORM_L1, marks, count,
-                 threads);
+    pw_normalise((PwProjection *[]){&first.base, &second.base}, 2, PW_NORM_L1, marks, threads);
     for (size_t unit = 0; unit < count; unit++) {
         const bool marked = !marks || marks[unit];
         if (first.divisions[unit] != marked || second.divisions[unit] != marked ||
