@@ -6,18 +6,28 @@
 #include "core/linux.h"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 typedef struct {
     void *start; /* NULL if there was no memory */
     size_t bytes;
 } PwPages;
 
+/* The system gives a huge page only to a whole, aligned one's worth of addresses. So the memory
+ * starts on such a boundary, and ends on one if it would fill half of its last huge page. */
 static inline PwPages pw_pages_new(size_t bytes) {
-    void *start = mmap(NULL, bytes + 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (start == MAP_FAILED)
+    const size_t huge = 2 << 20, small = (size_t)sysconf(_SC_PAGESIZE);
+    const size_t unit = bytes % huge >= huge / 2 ? huge : small, size = (bytes / unit + 1) * unit;
+    char *mapped =
+        mmap(NULL, size + huge, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mapped == MAP_FAILED)
         return (PwPages){0};
-    pw_os_prefer_huge_pages(start, bytes + 1);
-    return (PwPages){start, bytes + 1};
+    const size_t before = -(uintptr_t)mapped % huge;
+    if (before)
+        munmap(mapped, before);
+    munmap(mapped + before + size, huge - before);
+    pw_os_prefer_huge_pages(mapped + before, size);
+    return (PwPages){mapped + before, size};
 }
 
 static inline void pw_pages_free(PwPages pages) {
