@@ -6,5 +6,5 @@ bench_lockstep_LDADD = libpinwheel.la $(DEPS_LIBS)
 bench_machine_SOURCES = bench/machine.c bench/loads.h
 bench_machine_LDADD = libinternal.la
 EXTRA_DIST += bench/experiments.py bench/harness.py bench/run.py bench/sharing.py bench/size.py bench/speed.py
-EXTRA_DIST += bench/gcal_patchy.yaml bench/quick.py bench/storage.py
+EXTRA_DIST += bench/gcal_patchy.yaml bench/floor.py bench/quick.py bench/storage.py
 EXTRA_DIST += bench/balance.py bench/gcal_stimuli.yaml bench/scale.py

@@ -1,12 +1,12 @@
 /* The time that memory alone takes of a run.
  *
- *     floor MODEL ITERATIONS [NAME=VALUE]...
+ *     floor MODEL ITERATIONS PERIOD [NAME=VALUE]...
  *
- * notes which weights the responses and the learning of each iteration need, and then times just
- * loading them: no listing, arithmetic or stores, and no convolutions, sheets or patterns. It
+ * notes which weights the responses and the learning of every tenth iteration need, and then times
+ * just loading them: no listing, arithmetic or stores, and no convolutions, sheets or patterns. It
  * prints the ms an iteration for two layouts. One has the weights as they lie. In the other, each
  * response after the first to the same weights finds the wanted units' weights end to end, at no
- * cost.
+ * cost. PERIOD is the model's time for an iteration.
  */
 #include "engine/internal.h"
 #include "loads.h"
@@ -15,6 +15,7 @@
 #include <stdio.h>
 
 enum { AS_THEY_LIE, END_TO_END, LAYOUTS };
+enum { NOTED_EVERY = 10 };
 
 /* A kernel's functions carry no pointer of the caller's. */
 static struct {
@@ -24,6 +25,7 @@ static struct {
     PwPages spare;
     GHashTable *answered; /* the weights that have responded since any learnt */
     double seconds[LAYOUTS];
+    bool on;
 } notes;
 
 static void note_line(int layout, const void *line) {
@@ -44,33 +46,51 @@ static size_t note_tile(int layout, const PwTile *tile, const float *lines,
     return notes.lists[layout]->len - before;
 }
 
-static void dot(const PwLayout *layout, const void *weights, const PwResponseWork *work,
-                const PwWorker *worker) {
+static void note_response(const PwLayout *layout, const void *weights, const PwResponseWork *work) {
     const bool first = g_hash_table_add(notes.answered, (void *)weights);
+    if (!notes.on)
+        return;
+    pw_kernel_ensure_listed(&notes.kernel, work->source);
     size_t bytes = 0;
     for (const PwTile *tile = layout->tiles; tile < layout->tiles + layout->n_tiles; tile++) {
         const float *lines = (const float *)weights + (size_t)tile->line * PW_LANES;
         const size_t wanted = pw_count_lanes(pw_tile_marks(tile, work->wanted));
         if (wanted)
             bytes += note_tile(AS_THEY_LIE, tile, lines, work->source) * wanted * sizeof(float);
-        if (wanted && first)
+        if (wanted && (first || layout->uniform))
             note_tile(END_TO_END, tile, lines, work->source);
     }
-    for (size_t done = 0; !first && done < MIN(bytes, notes.spare.bytes); done += LINE_BYTES)
+    for (size_t done = 0; !first && !layout->uniform && done < MIN(bytes, notes.spare.bytes);
+         done += LINE_BYTES)
         note_line(END_TO_END, (char *)notes.spare.start + done);
+}
+
+static void dot(const PwLayout *layout, const void *weights, const PwResponseWork *work,
+                const PwWorker *worker) {
+    note_response(layout, weights, work);
     notes.kernel.dot(layout, weights, work, worker);
 }
 
-static void add(const PwTile *tile, void *lines, const PwActivity *source, PwUpdate *update,
-                const PwWorker *worker) {
-    g_hash_table_remove_all(notes.answered);
-    for (int layout = 0; layout < LAYOUTS; layout++)
-        note_tile(layout, tile, lines, source);
-    notes.kernel.add(tile, lines, source, update, worker);
+static void dot_pair(const PwLayout *layout, const void *weights, const PwResponseWork pair[2],
+                     const PwWorker *worker) {
+    note_response(layout, weights, &pair[0]);
+    notes.kernel.dot_pair(layout, weights, pair, worker);
 }
 
-static bool time_loads(void *data G_GNUC_UNUSED, PwTime now) {
-    for (int layout = 0; now % PW_TIME_UNIT == 0 && layout < LAYOUTS; layout++) {
+static void add(const PwLayout *layout, void *weights, const PwLearningWork *work,
+                const PwWorker *worker) {
+    g_hash_table_remove(notes.answered, weights);
+    for (uint32_t i = 0; notes.on && i < work->n_tiles; i++) {
+        const PwTile *tile = &layout->tiles[work->tiles[i]];
+        for (int each = 0; work->updates[work->tiles[i]].added && each < LAYOUTS; each++)
+            note_tile(each, tile, (const float *)weights + (size_t)tile->line * PW_LANES,
+                      work->source);
+    }
+    notes.kernel.add(layout, weights, work, worker);
+}
+
+static void time_loads(void) {
+    for (int layout = 0; layout < LAYOUTS; layout++) {
         GArray *list = notes.lists[layout];
         const size_t count = list->len;
         g_array_set_size(list, list->len + AHEAD);
@@ -79,10 +99,18 @@ static bool time_loads(void *data G_GNUC_UNUSED, PwTime now) {
         notes.seconds[layout] += pw_clock() - start;
         g_array_set_size(list, 0);
     }
+}
+
+static bool after_superstep(void *length, PwTime now) {
+    const bool on = now / *(const PwTime *)length % NOTED_EVERY == NOTED_EVERY / 2;
+    if (notes.on && !on)
+        time_loads();
+    notes.on = on;
     return false;
 }
 
-static bool run(const char *path, int iterations, const char *const *settings, GError **error) {
+static bool run(const char *path, int iterations, PwTime length, const char *const *settings,
+                GError **error) {
     g_autoptr(PwComm) comm = pw_comm_new_solo();
     g_autoptr(PwModel) model = pw_model_read_file(path, settings, error);
     g_autoptr(PwEngine) engine =
@@ -100,18 +128,22 @@ static bool run(const char *path, int iterations, const char *const *settings, G
         notes.lists[layout] = g_array_new(FALSE, TRUE, sizeof(uint32_t));
     notes.kernel = engine->host.kernel;
     engine->host.kernel.dot = dot;
+    engine->host.kernel.dot_pair = notes.kernel.dot_pair ? dot_pair : NULL;
     engine->host.kernel.add = add;
-    return pw_engine_run(engine, iterations * PW_TIME_UNIT, &(PwObserver){.poll = time_loads},
-                         error);
+    return pw_engine_run(engine, iterations * length,
+                         &(PwObserver){.poll = after_superstep, .data = &length}, error);
 }
 
 int main(int argc, char **argv) {
     g_autoptr(GError) error = NULL;
-    int iterations = argc > 2 ? (int)g_ascii_strtoll(argv[2], NULL, 10) : 0;
-    if (iterations > 0 && run(argv[1], iterations, (const char *const *)argv + 3, &error))
-        return printf("%g %g\n", 1e3 * notes.seconds[AS_THEY_LIE] / iterations,
-                      1e3 * notes.seconds[END_TO_END] / iterations) < 0;
+    int iterations = argc > 3 ? (int)g_ascii_strtoll(argv[2], NULL, 10) : 0;
+    const PwTime period = argc > 3 ? g_ascii_strtoll(argv[3], NULL, 10) * PW_TIME_UNIT : 0;
+    const int noted = iterations / NOTED_EVERY;
+    if (noted > 0 && period > 0 &&
+        run(argv[1], noted * NOTED_EVERY, period, (const char *const *)argv + 4, &error))
+        return printf("%g %g\n", 1e3 * notes.seconds[AS_THEY_LIE] / noted,
+                      1e3 * notes.seconds[END_TO_END] / noted) < 0;
     (void)fprintf(stderr, "%s\n",
-                  error ? error->message : "usage: floor MODEL ITERATIONS [NAME=VALUE]...");
+                  error ? error->message : "usage: floor MODEL ITERATIONS PERIOD [NAME=VALUE]...");
     return 2;
 }

@@ -201,10 +201,12 @@ class Bench:
         iterations = max(2, round(300 / size))
         return float(output(self.yardstick, case.density, case.area, iterations).split()[-1])
 
-    def floor_ms(self, case: Case) -> float:
-        """Just loading the weights that an iteration needs, in the quicker of two layouts."""
-        times = output(self.probe.with_name("floor"), case.model, case.iterations, *case.parameters)
-        return min(map(float, times.split()))
+    def floor_ms(self, case: Case) -> list[float]:
+        """Just loading the weights that an iteration needs: as they lie, and end to end."""
+        program = self.probe.with_name("floor")
+        model = SOURCE / "models" / f"{case.model}.yaml"
+        times = output(program, model, case.iterations, case.period, *case.parameters)
+        return [float(word) for word in times.split()]
 
     def machine(self, *words: object) -> float:
         return float(output(self.probe, *words))

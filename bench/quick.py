@@ -121,9 +121,6 @@ def measure(bench: Bench, models: dict[str, tuple[Case, float]]) -> Comparison:
 
 
 def describe(comparison: Comparison) -> str:
-    def times_topographica(row: Row, ms: float) -> str:
-        return f"{row.topographica_ms / ms:.0f}" if row.topographica_ms else "no yardstick"
-
     body = markdown(
         [
             "Model",
@@ -132,17 +129,15 @@ def describe(comparison: Comparison) -> str:
             "Times Topographica's speed",
             "Times the dense floor's",
             "MB of weights each",
-            "Times Topographica's, loads alone",
         ],
         (
             [
                 row.name,
                 f"{row.iterations:,}",
                 f"{row.ms:.3g}",
-                times_topographica(row, row.ms),
+                f"{row.topographica_ms / row.ms:.0f}" if row.topographica_ms else "no yardstick",
                 f"{row.dense_ms / row.ms:.1f}",
                 f"{row.megabytes:,.0f}",
-                times_topographica(row, row.megabytes / comparison.cache_rate),
             ]
             for row in comparison.rows
         ),

@@ -13,6 +13,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import experiments
+import floor
 import formulas
 import quick
 import scale
@@ -29,7 +30,7 @@ PARTS: dict[str, Callable[[Bench], object]] = {
     "bandwidth": speed.bandwidth,
     **{name: partial(speed.speed, case=case) for name, case in speed.CASES.items()},
     "cores": speed.cores,
-    "floor": speed.floor,
+    "floor": floor.floor,
     "all-active": speed.all_active,
     "old-age": speed.old_age,
     "overheads": size.overheads,

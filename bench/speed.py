@@ -115,12 +115,6 @@ def beside(bench: Bench, case: Case, other: str, other_ms: Callable[[Case], floa
     table(case, ["", "ms an iteration", "time over ours"], rows)
 
 
-def floor(bench: Bench) -> None:
-    """How much of the time memory alone accounts for."""
-    for case in (CASES["gcal49"], PAPER):
-        beside(bench, case, "loads alone", bench.floor_ms)
-
-
 def whole_run(bench: Bench, pieces: int = 10, iterations: int = 20000) -> None:
     """The paper's run on one thread, with the yardstick timed between its pieces."""
     jobs = {"ours": bench.in_pieces(replace(PAPER, iterations=iterations), pieces)}

@@ -3,6 +3,7 @@
 
 typedef struct {
     PwWeightStorage base;
+    const PwKernel *kernel; /* the host's */
     PwDevices *devices;
     PwShard *shards; /* one for each device */
     size_t units;
@@ -21,6 +22,7 @@ static void start(DeviceStorage *storage, const PwResponseWork *respond,
                   const PwLearningWork *learn) {
     /* A clone's job may be under way. */
     finish(&storage->base);
+    pw_kernel_ensure_listed(storage->kernel, respond ? respond->source : learn->source);
     for (int i = 0; i < storage->devices->count; i++) {
         PwShard *shard = &storage->shards[i];
         shard->task = (PwTask){respond ? pw_shard_respond : pw_shard_learn, storage->done};
@@ -199,6 +201,7 @@ static PwWeightStorage *new_storage(const PwBackend *backend, PwLayout *layout, 
     DeviceStorage *storage = g_new(DeviceStorage, 1);
     *storage =
         (DeviceStorage){.base = {.ops = &device_ops, .layout = pw_layout_ref(layout), .users = 1},
+                        .kernel = &backend->kernel,
                         .devices = devices,
                         .shards = g_new0(PwShard, devices->count),
                         .done = g_async_queue_new()};

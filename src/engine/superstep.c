@@ -106,6 +106,13 @@ static void start_early(PwEngine *engine) {
     }
 }
 
+static void begin_exchange(PwEngine *engine) {
+    for (int i = 0; i < engine->model->n_sheets; i++)
+        if (engine->sending[i])
+            pw_kernel_ensure_listed(&engine->host.kernel, engine->sending[i]);
+    pw_exchange_begin(engine->exchange, engine->sending);
+}
+
 static void end_exchange(PwEngine *engine) {
     pw_exchange_end(engine->exchange, engine->sending);
     double start = pw_clock();
@@ -129,7 +136,7 @@ void pw_superstep(PwEngine *engine, PwTime now) {
             pw_connection_send(engine, i, engine->sending[engine->model->projections[i].from]);
     /* While the messages travel, sheets learn, and responses that need no halo start early. */
     if (engine->exchange)
-        pw_exchange_begin(engine->exchange, engine->sending);
+        begin_exchange(engine);
     if (engine->plastic)
         pw_engine_learn(engine, false);
     start_early(engine);

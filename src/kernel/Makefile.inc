@@ -11,6 +11,7 @@ libinternal_la_SOURCES += \
 	%D%/work_stealing.h \
 	%D%/half.h \
 	%D%/host_storage.c \
+	%D%/indexing.h \
 	%D%/work.h \
 	%D%/kernel.c \
 	%D%/kernel.h \
@@ -31,6 +32,7 @@ libinternal_la_SOURCES += \
 	%D%/tuned_weights.h \
 	%D%/tuned_convolve.h \
 	%D%/tuned_dense.h \
+	%D%/tuned_learn.h \
 	%D%/tuned_pair.h \
 	%D%/tuned_cache.h
 

@@ -8,7 +8,8 @@ PwActivity *pw_activity_new_holding(PwRect window, const PwRegion *held, GError 
     GError *failure = NULL;
     size_t room = pw_rect_cells(window) + PW_OVERRUN;
     PwActivity *activity = g_new(PwActivity, 1);
-    *activity = (PwActivity){.window = window, .indexed = true, .words = window.cols / 64 + 1};
+    *activity = (PwActivity){
+        .window = window, .indexed = true, .listed = true, .words = window.cols / 64 + 1};
     pw_region_add(&activity->cells, window);
     pw_region_add_all(&activity->cells, held);
     activity->dense = PW_NEW(float, pw_region_cells(&activity->cells) + PW_OVERRUN, &failure);
@@ -44,24 +45,4 @@ void pw_activity_get(const PwActivity *activity, const PwRegion *cells, float *v
     const float *part = activity->dense;
     for (int i = 0; i < activity->cells.count; part += pw_rect_cells(activity->cells.rects[i++]))
         pw_region_write(cells, values, activity->cells.rects[i], part, sizeof *part);
-}
-
-static void list_values(const PwActivity *index, const float *dense, float *values) {
-    const PwRect window = index->window;
-    uint32_t place = 0;
-    for (int row = window.row; row < window.row + window.rows; row++, dense += window.cols)
-        for (uint32_t end = pw_activity_before(index, row + 1); place < end; place++)
-            values[place] = dense[index->cols[place] - window.col];
-}
-
-void pw_activity_merge(PwActivity *either, const PwActivity *a, const PwActivity *b,
-                       void (*index)(PwActivity *activity), PwActivity views[2]) {
-    for (size_t i = 0, cells = pw_rect_cells(either->window); i < cells; i++)
-        either->dense[i] = fabsf(a->dense[i]) + fabsf(b->dense[i]);
-    index(either);
-    views[0] = views[1] = *either;
-    views[0].dense = views[1].dense = NULL;
-    views[1].values = either->dense;
-    list_values(either, a->dense, views[0].values);
-    list_values(either, b->dense, views[1].values);
 }

@@ -17,14 +17,17 @@ typedef struct {
     PwRect window; /* in the source sheet's cells */
     float *dense;  /* row-major over the window; every value finite and flushed */
 
-    bool indexed;       /* whether the rest describes `dense` */
+    bool indexed;       /* whether `index`, `count` and `negative` describe `dense` */
     bool incomplete;    /* other ranks' cells are still on their way */
     int words;          /* for each row, with room for one cell past its end */
     PwIndexWord *index; /* and the start of one more row */
-    uint32_t count;
-    int32_t *cols; /* of the cells that are not 0, in raster order, counted on the sheet */
+    uint32_t count;     /* of the cells that are not 0 */
+    bool negative;      /* whether any is */
+
+    /* Those cells, in raster order. Convolutions and dense sums never ask for these. */
+    bool listed;
+    int32_t *cols; /* counted on the sheet */
     float *values;
-    bool negative; /* whether any is */
 
     /* All the cells that `dense` is an array over: the window, and then any outlying ones. Those
      * are what periodic fields read on the far side of the sheet, and are not in the index. */
@@ -33,7 +36,7 @@ typedef struct {
     int users; /* for whoever pools these */
 } PwActivity;
 
-/* All silent, and indexed. */
+/* All silent, indexed and listed. */
 PwActivity *pw_activity_new(PwRect window, GError **error);
 /* The same, with those of the `held` cells that are outside the window as outlying ones. */
 PwActivity *pw_activity_new_holding(PwRect window, const PwRegion *held, GError **error);
@@ -43,10 +46,10 @@ void pw_activity_free(PwActivity *activity);
 void pw_activity_put(PwActivity *activity, const PwRegion *cells, const float *values);
 void pw_activity_get(const PwActivity *activity, const PwRegion *cells, float *values);
 
-/* Indexes in `either`, which has the same window, the cells that are active in `a` or `b`. The
- * views are `a` and `b` under that index, and have no `dense`. They last until `either` changes. */
-void pw_activity_merge(PwActivity *either, const PwActivity *a, const PwActivity *b,
-                       void (*index)(PwActivity *activity), PwActivity views[2]);
+/* Whether so many cells are active that it is quicker to go through all than to list those. */
+static inline bool pw_activity_is_dense(const PwActivity *activity) {
+    return 10 * (size_t)activity->count >= 7 * pw_rect_cells(activity->window);
+}
 
 /* Where in `dense` a cell lies, which must be one of its own. */
 static inline size_t pw_activity_cell(const PwActivity *activity, int row, int col) {
@@ -73,36 +76,6 @@ static inline uint32_t pw_activity_place(const PwIndexWord *row, int offset) {
     const PwIndexWord *word = row + ((unsigned)offset >> 6);
     uint64_t earlier = word->bits & ((UINT64_C(1) << (offset & 63)) - 1);
     return word->before + (uint32_t)__builtin_popcountll(earlier);
-}
-
-/* Lists those of `count` (up to 64) values that are not 0, with their columns counted from `col`,
- * and returns a bit for each of them. It may read and write up to PW_OVERRUN past the ends. */
-typedef uint64_t (*PwListCells)(const float *dense, int count, int col, int32_t *cols,
-                                float *values);
-
-/* Builds the index. Each kernel has its own `list`, which the compiler inlines here. */
-static inline __attribute__((always_inline)) void pw_activity_index_with(PwActivity *activity,
-                                                                         PwListCells list) {
-    const PwRect window = activity->window;
-    int32_t *cols = activity->cols;
-    float *values = activity->values;
-    PwIndexWord *word = activity->index;
-    const float *dense = activity->dense;
-    uint32_t count = 0;
-    for (int row = 0; row < window.rows; row++, dense += window.cols)
-        for (int start = 0; start <= window.cols; start += 64) {
-            const uint64_t bits = list(dense + start, MIN(window.cols - start, 64),
-                                       window.col + start, cols + count, values + count);
-            *word++ = (PwIndexWord){bits, count};
-            count += (uint32_t)__builtin_popcountll(bits);
-        }
-    *word = (PwIndexWord){0, count};
-    int negative = 0;
-    for (uint32_t i = 0; i < count; i++)
-        negative |= values[i] < 0;
-    activity->count = count;
-    activity->negative = negative;
-    activity->indexed = true;
 }
 
 #endif

@@ -58,26 +58,37 @@ static inline Lanes lanes_flush(Lanes a) {
                    _mm256_andnot_ps(_mm256_cmp_ps(size.high, tiny, _CMP_LT_OQ), a.high)};
 }
 
+/* The 256 entries of a table that a byte looks up. */
+#define FOR_4(f, n) f(n), f((n) + 1), f((n) + 2), f((n) + 3)
+#define FOR_16(f, n) FOR_4(f, n), FOR_4(f, (n) + 4), FOR_4(f, (n) + 8), FOR_4(f, (n) + 12)
+#define FOR_64(f, n) FOR_16(f, n), FOR_16(f, (n) + 16), FOR_16(f, (n) + 32), FOR_16(f, (n) + 48)
+#define FOR_EACH_BYTE(f) FOR_64(f, 0), FOR_64(f, 64), FOR_64(f, 128), FOR_64(f, 192)
+
 #define LANE(n, i) (-((n) >> (i)&1))
 #define MASK(n)                                                                                    \
     {                                                                                              \
         LANE(n, 0), LANE(n, 1), LANE(n, 2), LANE(n, 3), LANE(n, 4), LANE(n, 5), LANE(n, 6),        \
             LANE(n, 7)                                                                             \
     }
-#define MASKS_4(n) MASK(n), MASK((n) + 1), MASK((n) + 2), MASK((n) + 3)
-#define MASKS_16(n) MASKS_4(n), MASKS_4((n) + 4), MASKS_4((n) + 8), MASKS_4((n) + 12)
-#define MASKS_64(n) MASKS_16(n), MASKS_16((n) + 16), MASKS_16((n) + 32), MASKS_16((n) + 48)
 
 /* Learning is short of vector units and not of loads, so the masks are looked up. */
 static inline __m256 select_eight(unsigned bits, __m256 a, __m256 b) {
     typedef int32_t Words __attribute__((vector_size(32)));
-    static const Words masks[256] = {MASKS_64(0), MASKS_64(64), MASKS_64(128), MASKS_64(192)};
+    static const Words masks[256] = {FOR_EACH_BYTE(MASK)};
     return (__m256)(((Words)a & masks[bits]) | ((Words)b & ~masks[bits]));
 }
 
 static inline Lanes lanes_select(uint16_t bits, Lanes a, Lanes b) {
     return (Lanes){select_eight(bits & 0xffu, a.low, b.low),
                    select_eight(bits >> 8u, a.high, b.high)};
+}
+
+static inline __m256 eight_where_positive(__m256 test, __m256 a) {
+    return (__m256)_mm256_sign_epi32((__m256i)a, (__m256i)test);
+}
+
+static inline Lanes lanes_where_positive(Lanes test, Lanes a) {
+    return (Lanes){eight_where_positive(test.low, a.low), eight_where_positive(test.high, a.high)};
 }
 
 static inline uint16_t lanes_nonzero(Lanes a) {
@@ -91,14 +102,16 @@ typedef struct {
     size_t in_low;
 } Picker;
 
+/* The places of a number's set bits, a byte each. */
+#define PLACE(n, i)                                                                                \
+    ((uint64_t)((n) >> (i)&1) * (i) << 8 * __builtin_popcount((n) & ((1 << (i)) - 1)))
+#define PLACES(n)                                                                                  \
+    (PLACE(n, 1) | PLACE(n, 2) | PLACE(n, 3) | PLACE(n, 4) | PLACE(n, 5) | PLACE(n, 6) |           \
+     PLACE(n, 7))
+
 static inline __m256i places_of(unsigned bits) {
-    /* The places of the set bits in each number to 15, a byte each. */
-    static const uint32_t of_four[16] = {0,     0,       1,       0x100,    2,     0x200,
-                                         0x201, 0x20100, 3,       0x300,    0x301, 0x30100,
-                                         0x302, 0x30200, 0x30201, 0x3020100};
-    const uint64_t upper = of_four[bits >> 4] + 0x4040404;
-    const uint64_t places = of_four[bits & 15] | upper << 8 * __builtin_popcount(bits & 15);
-    return _mm256_cvtepu8_epi32(_mm_cvtsi64_si128((long long)places));
+    static const uint64_t places[256] = {FOR_EACH_BYTE(PLACES)};
+    return _mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)&places[bits]));
 }
 
 static inline Picker lanes_picker(uint16_t bits) {

@@ -46,6 +46,10 @@ static inline uint16_t lanes_nonzero(Lanes a) {
     return _mm512_cmp_ps_mask(a, lanes_all(0), _CMP_NEQ_UQ);
 }
 
+static inline Lanes lanes_where_positive(Lanes test, Lanes a) {
+    return lanes_select(lanes_nonzero(test), a, lanes_all(0));
+}
+
 typedef uint16_t Picker;
 
 static inline Picker lanes_picker(uint16_t bits) {

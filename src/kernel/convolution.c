@@ -55,7 +55,7 @@ void pw_convolution_take(const PwConvolution *convolution, const PwActivity *sou
     for (int row = 0; row < window.rows; row++, to += convolution->stride) {
         const uint32_t first = pw_activity_before(source, window.row + row),
                        end = pw_activity_before(source, window.row + row + 1);
-        if (first == end)
+        if (first == end && !pw_activity_is_dense(source))
             continue;
         if (!from_list) {
             memcpy(to, source->dense + (size_t)row * cols, cols * sizeof *to);

@@ -18,9 +18,9 @@ typedef struct {
     /* For each source row that a patch reads, from its top: the largest of the footprint's reaches
      * that meet that row. */
     int *reach;
-    /* For each thread, in a part of `room` floats: the source's rows that are not silent, with
-     * PW_LANES zeros on either side of each. The first row's own cells start at PW_LANES, and the
-     * next row's `stride` later. */
+    /* For each thread, in a part of `room` floats: the source's rows, less the silent ones unless
+     * it is dense, with PW_LANES zeros on either side of each. The first row's own cells start at
+     * PW_LANES, and the next row's `stride` later. */
     float *rows;
     size_t stride, room;
     int threads;

@@ -16,11 +16,13 @@ typedef struct {
     PwWeightStorage base;
     const PwBackend *backend;
     PwPages weights;
-    PwSparseLayout *sparse;     /* or NULL */
+    PwSparseLayout *sparse; /* or NULL */
+    size_t units;
     size_t all_lines;           /* counting those of a uniform layout for every tile */
     PwConvolution *convolution; /* or NULL */
     uint32_t *listed_lines;     /* for every thread */
     float *listed_values;
+    uint8_t *signs; /* for each tile; see PwWorker */
     PwChunkCounter *counters;
     PwWeightCache *cache; /* made at the second response to the same weights */
     PwActivity *either;   /* made at the first pair of sources: the cells that are active in one */
@@ -49,6 +51,7 @@ static uint64_t run_task(const void *data, uint32_t thread, uint32_t threads) {
                              .values = storage->listed_values + start,
                              .lines_read = &lines_read,
                              .cache = task->cache,
+                             .signs = storage->signs,
                              .in_l2 = task->in_l2,
                              .fetch = storage->backend->kernel.fetch};
     task->perform(storage, task->work, &worker);
@@ -162,14 +165,34 @@ static PwWeightCache *plan_cache(HostStorage *storage, const PwResponseWork *wor
         return NULL;
     if (!storage->cache && storage->responded)
         storage->cache = pw_weight_cache_new(storage->base.layout, work->source);
-    if (storage->cache)
+    if (storage->cache) {
+        pw_kernel_ensure_listed(kernel, work->source);
         pw_weight_cache_plan(storage->cache, work->source);
+    }
     return storage->cache && storage->cache->step != PW_CACHE_IDLE ? storage->cache : NULL;
 }
 
 static void respond_to_pair_on_thread(const HostStorage *storage, const void *pair,
                                       const PwWorker *worker) {
     kernel_of(storage)->dot_pair(stored_layout(storage), storage->weights.start, pair, worker);
+}
+
+/* Makes `views` the two sources under one index, of the cells that are active in either. They last
+ * until the next call. */
+static void merge_sources(const HostStorage *storage, const PwResponseWork *work,
+                          PwActivity views[2]) {
+    const PwKernel *kernel = kernel_of(storage);
+    PwActivity *either = storage->either;
+    const float *a = work->source->dense, *b = work->next->dense;
+    for (size_t i = 0, cells = pw_rect_cells(either->window); i < cells; i++)
+        either->dense[i] = fabsf(a[i]) + fabsf(b[i]);
+    kernel->index(either);
+    views[0] = views[1] = *either;
+    views[0].dense = work->source->dense;
+    views[1].dense = work->next->dense;
+    views[1].values = either->dense;
+    kernel->list(&views[0]);
+    kernel->list(&views[1]);
 }
 
 /* Returns false if the two sources must be answered one after the other. */
@@ -180,7 +203,7 @@ static bool respond_to_pair(HostStorage *storage, const PwResponseWork *work,
         (!storage->either && !(storage->either = pw_activity_new(work->source->window, NULL))))
         return false;
     PwActivity views[2];
-    pw_activity_merge(storage->either, work->source, work->next, kernel->index, views);
+    merge_sources(storage, work, views);
     PwResponseWork pair[2] = {apart[0], apart[1]};
     pair[0].source = &views[0];
     pair[1].source = &views[1];
@@ -206,13 +229,22 @@ static void respond(HostStorage *storage, const PwResponseWork *work) {
     const bool in_l2 =
         storage->responded &&
         storage->last_lines * pw_line_bytes(base->layout->half) < (uint64_t)threads * L2_BYTES;
-    const Task task = {
-        .perform = convolves ? convolve_on_thread : respond_on_thread,
-        .storage = storage,
-        .work = work,
-        .cache = plan_cache(storage, work),
-        .in_l2 = in_l2,
-        .chunk = pw_layout_chunk_size(base->layout, convolves, storage->backend->threads)};
+    Task task = {.perform = convolves ? convolve_on_thread : respond_on_thread,
+                 .storage = storage,
+                 .work = work,
+                 .cache = plan_cache(storage, work),
+                 .in_l2 = in_l2,
+                 .chunk = pw_layout_chunk_size(base->layout, convolves, storage->backend->threads)};
+    const PwKernel *kernel = kernel_of(storage);
+    if (!work->distance && !(kernel->reads_dense && pw_activity_is_dense(work->source)))
+        pw_kernel_ensure_listed(kernel, work->source);
+    /* One thread is quicker clearing all of the output than looking at each unwanted tile's. */
+    PwResponseWork cleared = *work;
+    if (threads == 1 && work->wanted && !work->keep) {
+        memset(work->out, 0, storage->units * sizeof *work->out);
+        cleared.keep = true;
+        task.work = &cleared;
+    }
     storage->responded = true;
     storage->last_lines = run(task, threads);
     base->lines_read += storage->last_lines;
@@ -230,32 +262,47 @@ static void start_respond(PwWeightStorage *base, const PwResponseWork *work) {
         respond(storage, &apart[i]);
 }
 
-static void learn_on_thread(const HostStorage *storage, const void *data, const PwWorker *worker) {
+static void add_on_thread(const HostStorage *storage, const void *work, const PwWorker *worker) {
+    kernel_of(storage)->add(stored_layout(storage), storage->weights.start, work, worker);
+}
+
+static void rewrite_on_thread(const HostStorage *storage, const void *data,
+                              const PwWorker *worker) {
     const PwLearningWork *work = data;
     const PwLayout *layout = stored_layout(storage);
-    const PwKernel *kernel = kernel_of(storage);
     for (PwWorkCursor cursor = {0}; pw_work_queue_next(&worker->queue, work->n_tiles, &cursor);) {
         const uint32_t i = work->tiles[cursor.item];
         const PwTile *tile = &layout->tiles[i];
-        PwUpdate *update = &work->updates[i];
-        if (update->added)
-            kernel->add(tile, lines_of(storage, tile), work->source, update, worker);
-        if (update->rewritten) {
-            kernel->rewrite(tile, lines_of(storage, tile), work->source, work->squares, update);
-            *worker->lines_read += tile->outline->lines;
-        }
+        if (!work->updates[i].rewritten)
+            continue;
+        kernel_of(storage)->rewrite(tile, lines_of(storage, tile), work->source, work->squares,
+                                    &work->updates[i]);
+        *worker->lines_read += tile->outline->lines;
+        if (storage->signs[i] == PW_SIGNS_POSITIVE)
+            storage->signs[i] = PW_SIGNS_UNKNOWN;
     }
 }
 
 static void start_learn(PwWeightStorage *base, const PwLearningWork *work) {
     HostStorage *storage = (HostStorage *)base;
     storage->responded = false;
-    const Task task = {.perform = learn_on_thread,
-                       .storage = storage,
-                       .work = work,
-                       .chunk =
-                           pw_chunk_size(work->n_tiles, LEARNING_CHUNK, storage->backend->threads)};
-    base->lines_read += run(task, threads_for(storage, work->source, true));
+    unsigned added = 0, rewritten = 0;
+    for (uint32_t i = 0; i < work->n_tiles; i++) {
+        added |= work->updates[work->tiles[i]].added;
+        rewritten |= work->updates[work->tiles[i]].rewritten;
+    }
+    Task task = {.storage = storage,
+                 .work = work,
+                 .chunk = pw_chunk_size(work->n_tiles, LEARNING_CHUNK, storage->backend->threads)};
+    if (added) {
+        pw_kernel_ensure_listed(kernel_of(storage), work->source);
+        task.perform = add_on_thread;
+        base->lines_read += run(task, threads_for(storage, work->source, true));
+    }
+    if (rewritten) {
+        task.perform = rewrite_on_thread;
+        base->lines_read += run(task, threads_for(storage, work->source, true));
+    }
 }
 
 /* Starting a job did all of it. */
@@ -274,6 +321,7 @@ static void read_tile(const PwWeightStorage *base, const PwTile *tile, float *li
 static void write_tile(PwWeightStorage *base, const PwTile *tile, const float *lines) {
     HostStorage *storage = (HostStorage *)base;
     g_atomic_int_set(&storage->responded, false);
+    storage->signs[tile - base->layout->tiles] = PW_SIGNS_UNKNOWN;
     if (storage->sparse)
         pw_sparse_layout_write(storage->sparse, tile, lines);
     else
@@ -299,6 +347,7 @@ static void free_storage(PwWeightStorage *base) {
     pw_activity_free(storage->either);
     g_free(storage->listed_lines);
     g_free(storage->listed_values);
+    g_free(storage->signs);
     g_free(storage->counters);
     pw_layout_unref(base->layout);
     g_free(storage);
@@ -331,10 +380,13 @@ static PwWeightStorage *new_storage(const PwBackend *backend, PwLayout *layout, 
         (PwWeightStorage){.ops = &host_ops, .layout = pw_layout_ref(layout), .users = 1};
     storage->backend = backend;
     storage->counters = g_new0(PwChunkCounter, backend->threads);
-    for (uint32_t i = 0; i < layout->n_tiles; i++)
-        storage->all_lines += layout->tiles[i].outline->lines;
+    for (const PwTile *tile = layout->tiles; tile < layout->tiles + layout->n_tiles; tile++) {
+        storage->units += (size_t)(tile->place.rows * tile->place.cols);
+        storage->all_lines += tile->outline->lines;
+    }
     size_t room = pw_list_room(layout) * (size_t)backend->threads;
-    if (map_weights(storage, error) && (storage->listed_lines = PW_NEW(uint32_t, room, error)) &&
+    if (map_weights(storage, error) && (storage->signs = PW_NEW(uint8_t, layout->n_tiles, error)) &&
+        (storage->listed_lines = PW_NEW(uint32_t, room, error)) &&
         (storage->listed_values = PW_NEW(float, room, error)))
         return &storage->base;
     free_storage(&storage->base);

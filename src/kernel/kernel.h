@@ -14,6 +14,9 @@
  * L1 can; on AMD's, L1 is the quicker. */
 typedef enum { PW_FETCH_TO_L2, PW_FETCH_TO_L1, PW_FETCH_NONE } PwFetch;
 
+/* What is known of the weights of a tile's connections. Mixed ones may be 0 or negative. */
+enum { PW_SIGNS_UNKNOWN, PW_SIGNS_POSITIVE, PW_SIGNS_MIXED };
+
 /* One thread's part in a piece of work. Its lists have room for pw_list_room entries. */
 typedef struct {
     PwWorkQueue queue;
@@ -21,6 +24,7 @@ typedef struct {
     float *values;
     uint64_t *lines_read; /* a count to add to */
     PwWeightCache *cache; /* or NULL; a kernel may ignore it */
+    uint8_t *signs;       /* for each tile; `add` keeps them true, and may ignore them */
     bool in_l2;           /* the lines are probably in L2 already */
     PwFetch fetch;
 } PwWorker;
@@ -33,7 +37,9 @@ typedef struct PwKernel {
     const char *name;
     bool (*available)(void);
     void (*index)(PwActivity *activity);
-    /* `weights` is every line of the layout. */
+    void (*list)(PwActivity *activity); /* once it is indexed */
+    /* `weights` is every line of the layout. The source is listed, unless the kernel `reads_dense`
+     * and it is dense. */
     void (*dot)(const PwLayout *layout, const void *weights, const PwResponseWork *work,
                 const PwWorker *worker);
     /* As `dot`, for two sources in one pass through the weights. The two have one index, which may
@@ -44,21 +50,28 @@ typedef struct PwKernel {
      */
     void (*convolve)(const PwLayout *layout, const PwConvolution *convolution,
                      const PwResponseWork *work, const PwWorker *worker);
-    /* In these three, `lines` is the tile's own. This one gives squared distances. */
+    /* The part of the learning that is `added`, from a listed source. */
+    void (*add)(const PwLayout *layout, void *weights, const PwLearningWork *work,
+                const PwWorker *worker);
+    /* In these two, `lines` is the tile's own. This one gives squared distances. */
     void (*distance)(const PwTile *tile, const void *lines, const PwActivity *source,
                      const float scale[PW_LANES], float sums[PW_LANES]);
-    void (*add)(const PwTile *tile, void *lines, const PwActivity *source, PwUpdate *update,
-                const PwWorker *worker);
     /* With no source, x is 0. */
     void (*rewrite)(const PwTile *tile, void *lines, const PwActivity *source, bool squares,
                     PwUpdate *update);
     /* The same kernel for stored weights that are PwHalf, where this one's are floats. It need not
      * have `convolve`, which reads no stored weights. */
     const struct PwKernel *half;
-    bool caches; /* `dot` uses the worker's weight cache */
-    bool blas;   /* the dot product of a fully connected projection goes to the library */
+    bool caches;      /* `dot` uses the worker's weight cache */
+    bool reads_dense; /* without a cache, `dot` and `convolve` need no list of a dense source */
+    bool blas;        /* the dot product of a fully connected projection goes to the library */
     PwFetch fetch;
 } PwKernel;
+
+static inline void pw_kernel_ensure_listed(const PwKernel *kernel, PwActivity *activity) {
+    if (!activity->listed)
+        kernel->list(activity);
+}
 
 extern const PwKernel pw_kernel_reference, pw_kernel_avx2, pw_kernel_avx512, pw_kernel_neon;
 extern const PwKernel pw_kernel_reference_half, pw_kernel_avx2_half, pw_kernel_avx512_half;

@@ -108,6 +108,10 @@ static inline void *pw_layout_line(const PwLayout *layout, void *weights, size_t
     return (char *)weights + line * pw_line_bytes(layout->half);
 }
 
+/* A loop that looks these up vectorises on more CPUs than one that shifts. */
+static const uint32_t pw_lane_bits[PW_LANES] = {1,   2,   4,    8,    16,   32,   64,    128,
+                                                256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
+
 static inline bool pw_lane_is_used(const PwTile *tile, int lane) {
     return lane / PW_TILE_SIDE < tile->place.rows && lane % PW_TILE_SIDE < tile->place.cols;
 }

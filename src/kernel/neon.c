@@ -72,6 +72,15 @@ static inline Lanes lanes_select(uint16_t bits, Lanes a, Lanes b) {
                    vbslq_f32(vtstq_u32(all, bits_of_four(12)), a.q3, b.q3)};
 }
 
+static inline float32x4_t four_where_positive(float32x4_t test, float32x4_t a) {
+    return vreinterpretq_f32_u32(vandq_u32(vreinterpretq_u32_f32(a), vcgtzq_f32(test)));
+}
+
+static inline Lanes lanes_where_positive(Lanes test, Lanes a) {
+    return (Lanes){four_where_positive(test.q0, a.q0), four_where_positive(test.q1, a.q1),
+                   four_where_positive(test.q2, a.q2), four_where_positive(test.q3, a.q3)};
+}
+
 static inline uint32x4_t nonzero_of_four(float32x4_t a, unsigned first) {
     return vbicq_u32(bits_of_four(first), vceqzq_f32(a));
 }

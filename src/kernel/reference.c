@@ -1,6 +1,7 @@
 /* The portable kernel, and the definition that the others must equal. A unit's sum is one "chain":
  * sum = fma(w, x, sum) for each source in raster order. Vector lanes hold different units, so the
  * vector width cannot change the order of a sum. */
+#include "kernel/indexing.h"
 #include "kernel/weight.h"
 
 static inline float value_of(Weight weight) {
@@ -17,19 +18,26 @@ static bool available(void) {
     return true;
 }
 
-static uint64_t list_cells(const float *dense, int count, int col, int32_t *cols, float *values) {
+static uint64_t mark_cells(const float *dense) {
     uint64_t bits = 0;
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < 64; i++)
         bits |= (uint64_t)(dense[i] != 0) << i;
-    for (uint64_t rest = bits; rest; rest &= rest - 1) {
-        *cols++ = col + __builtin_ctzll(rest);
-        *values++ = dense[__builtin_ctzll(rest)];
-    }
     return bits;
 }
 
 static void index_activity(PwActivity *activity) {
-    pw_activity_index_with(activity, list_cells);
+    pw_activity_index_with(activity, mark_cells);
+}
+
+static void list_cells(const float *dense, uint64_t bits, int col, int32_t *cols, float *values) {
+    for (; bits; bits &= bits - 1) {
+        *cols++ = col + __builtin_ctzll(bits);
+        *values++ = dense[__builtin_ctzll(bits)];
+    }
+}
+
+static void list_activity(PwActivity *activity) {
+    pw_activity_list_with(activity, list_cells);
 }
 
 static void dot_tile(const PwTile *tile, const Weight *lines, const PwResponseWork *work,
@@ -60,9 +68,6 @@ static void dot(const PwLayout *layout, const void *weights, const PwResponseWor
     }
 }
 
-static const uint32_t LANE_BIT[PW_LANES] = {1,   2,   4,    8,    16,   32,   64,    128,
-                                            256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
-
 static void distance(const PwTile *tile, const void *stored, const PwActivity *source,
                      const float scale[PW_LANES], float sums[PW_LANES]) {
     const Weight *lines = stored;
@@ -75,15 +80,15 @@ static void distance(const PwTile *tile, const void *stored, const PwActivity *s
 #pragma omp simd
             for (int lane = 0; lane < PW_LANES; lane++) {
                 float gap = fmaf(value_of(lines[lane]), scale[lane], -x[i]);
-                gap = present & LANE_BIT[lane] ? gap : 0;
+                gap = present & pw_lane_bits[lane] ? gap : 0;
                 sums[lane] = fmaf(gap, gap, sums[lane]);
             }
         }
     }
 }
 
-static void add(const PwTile *tile, void *stored, const PwActivity *source, PwUpdate *update,
-                const PwWorker *worker) {
+static void add_to_tile(const PwTile *tile, Weight *stored, const PwActivity *source,
+                        PwUpdate *update, const PwWorker *worker) {
     const bool keep_zeros = update->keep_zeros;
     uint32_t keys[PW_LANES] = {0};
     pw_rounding_keys(update->key, tile, IN_HALF ? update->added : 0, keys);
@@ -94,20 +99,31 @@ static void add(const PwTile *tile, void *stored, const PwActivity *source, PwUp
         for (uint32_t i = run.first; i < run.end; i++) {
             uint32_t line = run.base + (uint32_t)source->cols[i];
             uint32_t changing = tile->outline->lanes[line] & update->added;
-            Weight *weights = (Weight *)stored + (size_t)line * PW_LANES;
+            Weight *weights = stored + (size_t)line * PW_LANES;
             const float x = source->values[i];
 #pragma omp simd
             for (int lane = 0; lane < PW_LANES; lane++) {
                 const float w = value_of(weights[lane]);
                 float next = pw_flush(fmaf(update->input[lane], x, w));
-                next = changing & LANE_BIT[lane] && !(keep_zeros && w == 0) ? next : w;
+                next = changing & pw_lane_bits[lane] && !(keep_zeros && w == 0) ? next : w;
                 growth[lane] += fabsf(set_weight(&weights[lane], next, keys[lane])) - fabsf(w);
             }
         }
     }
     for (int lane = 0; lane < PW_LANES; lane++)
-        if (update->added & LANE_BIT[lane])
+        if (update->added & pw_lane_bits[lane])
             update->result[lane] = growth[lane];
+}
+
+static void add(const PwLayout *layout, void *weights, const PwLearningWork *work,
+                const PwWorker *worker) {
+    for (PwWorkCursor cursor = {0}; pw_work_queue_next(&worker->queue, work->n_tiles, &cursor);) {
+        const uint32_t i = work->tiles[cursor.item];
+        const PwTile *tile = &layout->tiles[i];
+        if (work->updates[i].added)
+            add_to_tile(tile, (Weight *)weights + (size_t)tile->line * PW_LANES, work->source,
+                        &work->updates[i], worker);
+    }
 }
 
 /* A sum is a float chain along each source row, and a double one over the rows: one float chain
@@ -131,7 +147,7 @@ static void rewrite(const PwTile *tile, void *stored, const PwActivity *source, 
                 const float w = value_of(lines[lane]);
                 float kept = fmaf(update->keep[lane], w, update->constant[lane]);
                 float next = pw_flush(fmaf(update->input[lane], x, kept));
-                next = changing & LANE_BIT[lane] && !(keep_zeros && w == 0) ? next : w;
+                next = changing & pw_lane_bits[lane] && !(keep_zeros && w == 0) ? next : w;
                 next = set_weight(&lines[lane], next, keys[lane]);
                 along[lane] = fmaf(fabsf(next), squares ? fabsf(next) : 1, along[lane]);
             }
@@ -143,7 +159,7 @@ static void rewrite(const PwTile *tile, void *stored, const PwActivity *source, 
         memset(along, 0, sizeof along);
     }
     for (int lane = 0; lane < PW_LANES; lane++)
-        if (update->rewritten & LANE_BIT[lane])
+        if (update->rewritten & pw_lane_bits[lane])
             update->result[lane] = sums[lane];
 }
 
@@ -151,6 +167,7 @@ const PwKernel KERNEL_SYMBOL(pw_kernel_reference) = {
     .name = "reference",
     .available = available,
     .index = index_activity,
+    .list = list_activity,
     .dot = dot,
     .distance = distance,
     .add = add,

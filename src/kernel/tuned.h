@@ -3,6 +3,7 @@
  *   Lanes, 16 floats, with lanes_load, _store, _all, _fma, _add, _sub, _abs and _flush;
  *   CHAINS: how many of them to keep in registers, which divides PW_PATCH_ROWS;
  *   lanes_select(bits, a, b): a where the lane's bit is set, else b;
+ *   lanes_where_positive(test, a): a where `test` is positive, and 0 where it is +0;
  *   lanes_nonzero(a): a bit for each lane that is not 0;
  *   Picker, lanes_picker(bits) and store_picked(to, picker, a): stores the lanes whose bits are
  *     set side by side, and anything in the rest of the 16 places;
@@ -16,6 +17,7 @@
 #ifndef PW_KERNEL_TUNED_H
 #define PW_KERNEL_TUNED_H
 
+#include "kernel/indexing.h"
 #include "kernel/tuned_weights.h"
 
 /* List entries between a line's prefetch and its use. At most PW_OVERRUN. */
@@ -38,34 +40,38 @@ prefetch_first(const Weight *weights, const uint32_t *lines, size_t count, PwFet
         prefetch_line(weights, lines[i], fetch);
 }
 
-static inline uint64_t list_cells(const float *dense, int count, int col, int32_t *cols,
-                                  float *values) {
+static inline uint64_t mark_cells(const float *dense) {
     uint64_t bits = 0;
     for (size_t i = 0; i < 64; i += PW_LANES)
         bits |= (uint64_t)lanes_nonzero(lanes_load(dense + i)) << i;
-    if (count < 64)
-        bits &= (UINT64_C(1) << count) - 1;
-    for (int i = 0; bits && i < count; i += PW_LANES) {
-        const uint16_t some = (uint16_t)(bits >> i);
-        const Picker picker = lanes_picker(some);
-        store_picked(values, picker, lanes_load(dense + i));
-        store_places(cols, picker, col + i);
-        values += pw_count_lanes(some);
-        cols += pw_count_lanes(some);
-    }
     return bits;
 }
 
 static void index_activity(PwActivity *activity) {
-    pw_activity_index_with(activity, list_cells);
+    pw_activity_index_with(activity, mark_cells);
 }
 
-/* Appends the line, counted from `first_line`, and the value of each active source of a tile.
- * Copying whole vectors, past a run's end, spares a branch that nobody could predict. Inlined, it
- * would be short of registers. */
-static __attribute__((noinline)) uint32_t list_sources(const PwTile *tile, uint32_t first_line,
-                                                       const PwActivity *source,
-                                                       const PwWorker *worker, size_t count) {
+static inline void list_cells(const float *dense, uint64_t bits, int col, int32_t *cols,
+                              float *values) {
+    for (; bits; bits >>= PW_LANES, dense += PW_LANES, col += PW_LANES) {
+        const Picker picker = lanes_picker((uint16_t)bits);
+        store_picked(values, picker, lanes_load(dense));
+        store_places(cols, picker, col);
+        values += pw_count_lanes((uint16_t)bits);
+        cols += pw_count_lanes((uint16_t)bits);
+    }
+}
+
+static void list_activity(PwActivity *activity) {
+    pw_activity_list_with(activity, list_cells);
+}
+
+/* Appends the line and the value of each active source of a tile. A source with the same index may
+ * have its values, `others`, listed in `to_others`. Copying whole vectors, past a run's end, spares
+ * a branch that nobody could predict. */
+static inline __attribute__((always_inline)) uint32_t
+list_with_others(const PwTile *tile, const PwActivity *source, const PwWorker *worker, size_t count,
+                 const float *others, float *to_others, bool has_others) {
     /* Copies that the stores below cannot alias, and so stay in registers. */
     const int32_t *cols = source->cols;
     const float *from = source->values;
@@ -77,7 +83,7 @@ static __attribute__((noinline)) uint32_t list_sources(const PwTile *tile, uint3
     if (!strips)
         return (uint32_t)count;
     const PwIndexWord *top = pw_activity_row(source, tile->origin.row);
-    first_line -= (uint32_t)tile->origin.col;
+    const uint32_t first_line = tile->line - (uint32_t)tile->origin.col;
     for (const PwStrip *stop = strip + strips; strip < stop; strip++) {
         const PwIndexWord *words = top + (size_t)strip->row * stride;
         const size_t first = pw_activity_place(words, left + strip->col);
@@ -87,11 +93,19 @@ static __attribute__((noinline)) uint32_t list_sources(const PwTile *tile, uint3
         do {
             copy_lines(lines + count + done, cols + first + done, base);
             lanes_store(values + count + done, lanes_load(from + first + done));
+            if (has_others)
+                lanes_store(to_others + count + done, lanes_load(others + first + done));
             done += PW_LANES;
         } while (__builtin_expect(first + done < end, 0));
         count += end - first;
     }
     return (uint32_t)count;
+}
+
+/* Inlined, it would be short of registers. */
+static __attribute__((noinline)) uint32_t list_sources(const PwTile *tile, const PwActivity *source,
+                                                       const PwWorker *worker, size_t count) {
+    return list_with_others(tile, source, worker, count, NULL, NULL, false);
 }
 
 /* A run of tiles whose lists follow one another, and how far its chains have come. */
@@ -104,6 +118,15 @@ typedef struct {
     uint32_t ends[MOST_BATCH_TILES];
     uint32_t n_tiles, count;
 } Batch;
+
+/* Lists a tile at the end of a batch, and returns whether that is now full. */
+static inline bool fills_batch(Batch *batch, const PwTile *tile, const PwActivity *source,
+                               const PwWorker *worker) {
+    batch->count = list_sources(tile, source, worker, batch->count);
+    batch->tiles[batch->n_tiles] = tile;
+    batch->ends[batch->n_tiles++] = batch->count;
+    return batch->count >= PW_BATCH || batch->n_tiles == MOST_BATCH_TILES;
+}
 
 static inline Lanes chain_link(const Weight *weights, const uint32_t *line, const float *value,
                                Lanes sums, PwFetch fetch) {
@@ -185,7 +208,7 @@ static void dot(const PwLayout *layout, const void *stored, const PwResponseWork
                 const PwWorker *worker) {
     const Weight *weights = stored;
     PwWeightCache *cache = worker->cache;
-    if (!cache && is_dense(work->source)) {
+    if (!cache && pw_activity_is_dense(work->source)) {
         dot_dense(layout, weights, work, worker);
         return;
     }
@@ -210,12 +233,7 @@ static void dot(const PwLayout *layout, const void *stored, const PwResponseWork
             if (cache->step != PW_CACHE_USE)
                 cached->lanes = 0;
         }
-        if (!taken)
-            continue;
-        uint32_t end = list_sources(tile, tile->line, work->source, worker, batch.count);
-        batch.tiles[batch.n_tiles] = tile;
-        batch.ends[batch.n_tiles++] = batch.count = end;
-        if (batch.count >= PW_BATCH || batch.n_tiles == MOST_BATCH_TILES) {
+        if (taken && fills_batch(&batch, tile, work->source, worker)) {
             run_batch(&batch, weights, work, worker);
             batch.n_tiles = batch.count = 0;
         }
@@ -242,83 +260,14 @@ static void distance(const PwTile *tile, const void *stored, const PwActivity *s
     lanes_store(sums, total);
 }
 
-/* The lanes of a line that have a connection. */
-static inline uint16_t connected(uint16_t in_shape, Lanes w, bool keep_zeros) {
-    return keep_zeros ? in_shape & lanes_nonzero(w) : in_shape;
-}
-
-static void add(const PwTile *tile, void *stored, const PwActivity *source, PwUpdate *update,
-                const PwWorker *worker) {
-    const uint32_t count = list_sources(tile, 0, source, worker, 0), *listed = worker->lines;
-    const float *values = worker->values;
-    const uint16_t *lanes = tile->outline->lanes;
-    const Lanes zero = lanes_all(0);
-    const Lanes input = lanes_select(update->added, lanes_load(update->input), zero);
-    const bool keep_zeros = update->keep_zeros;
-    Weight *lines = stored;
-    uint32_t keys[PW_LANES] = {0};
-    pw_rounding_keys(update->key, tile, IN_HALF ? update->added : 0, keys);
-    Lanes growth = zero;
-    const PwFetch fetch = worker->fetch;
-    prefetch_first(lines, listed, count, fetch);
-    for (size_t i = 0; i < count; i++) {
-        prefetch_line(lines, listed[MIN(i + AHEAD, count - 1)], fetch);
-        Weight *line = lines + (size_t)listed[i] * PW_LANES;
-        Lanes w = weights_load(line),
-              step = lanes_select(connected(lanes[listed[i]], w, keep_zeros), input, zero);
-        Lanes next = set_weights(line, lanes_flush(lanes_fma(step, lanes_all(values[i]), w)), keys);
-        growth = lanes_add(growth, lanes_sub(lanes_abs(next), lanes_abs(w)));
-    }
-    float grown[PW_LANES];
-    lanes_store(grown, growth);
-    for (int lane = 0; lane < PW_LANES; lane++)
-        if (update->added >> lane & 1)
-            update->result[lane] = grown[lane];
-    *worker->lines_read += count;
-}
-
-static void rewrite(const PwTile *tile, void *stored, const PwActivity *source, bool squares,
-                    PwUpdate *update) {
-    const uint16_t *lanes = tile->outline->lanes;
-    const Lanes zero = lanes_all(0);
-    /* Lanes that are left alone get the update that changes nothing. */
-    const Lanes input = lanes_select(update->rewritten, lanes_load(update->input), zero);
-    const Lanes keep = lanes_select(update->rewritten, lanes_load(update->keep), lanes_all(1));
-    const Lanes constant = lanes_select(update->rewritten, lanes_load(update->constant), zero);
-    const bool keep_zeros = update->keep_zeros;
-    Weight *lines = stored;
-    uint32_t keys[PW_LANES] = {0};
-    pw_rounding_keys(update->key, tile, IN_HALF ? update->rewritten : 0, keys);
-    double sums[PW_LANES] = {0};
-    Lanes along = zero;
-    for (int strip = 0; strip < tile->outline->n_strips; strip++) {
-        const float *values = source ? pw_strip_values(tile, strip, source) : NULL;
-        for (int i = 0, count = tile->outline->strips[strip].count; i < count;
-             i++, lines += PW_LANES) {
-            const Lanes w = weights_load(lines), kept = lanes_fma(keep, w, constant);
-            Lanes next = lanes_flush(lanes_fma(input, values ? lanes_all(values[i]) : zero, kept));
-            next = lanes_select(connected(*lanes++, w, keep_zeros), next, zero);
-            next = set_weights(lines, next, keys);
-            along = squares ? lanes_fma(next, next, along) : lanes_add(lanes_abs(next), along);
-        }
-        if (!pw_strip_ends_row(tile->outline, strip))
-            continue;
-        float row_sums[PW_LANES];
-        lanes_store(row_sums, along);
-        along = zero;
-        for (int lane = 0; lane < PW_LANES; lane++)
-            sums[lane] += row_sums[lane];
-    }
-    for (int lane = 0; lane < PW_LANES; lane++)
-        if (update->rewritten >> lane & 1)
-            update->result[lane] = sums[lane];
-}
+#include "kernel/tuned_learn.h"
 
 #define TUNED_KERNEL(its_name, is_available, its_half)                                             \
     {                                                                                              \
-        .name = (its_name), .available = (is_available), .index = index_activity, .dot = dot,      \
-        .dot_pair = dot_pair, .convolve = IN_HALF ? NULL : convolve, .distance = distance,         \
-        .add = add, .rewrite = rewrite, .half = (its_half), .caches = true                         \
+        .name = (its_name), .available = (is_available), .index = index_activity,                  \
+        .list = list_activity, .dot = dot, .dot_pair = dot_pair,                                   \
+        .convolve = IN_HALF ? NULL : convolve, .distance = distance, .add = add,                   \
+        .rewrite = rewrite, .half = (its_half), .caches = true, .reads_dense = true                \
     }
 
 #endif

@@ -239,7 +239,7 @@ static __attribute__((noinline)) bool fill_cache(WriteCursor *writer, const PwTi
     if (span >= PW_NO_SOURCE ||
         writer->end - writer->source <= MIN(tile->outline->lines, span) + PW_HEADROOM + PW_LANES)
         return false;
-    const uint32_t count = list_sources(tile, tile->line, source, worker, first) - first;
+    const uint32_t count = list_sources(tile, source, worker, first) - first;
     cached->first_value = top;
     append_tile(writer, cached, count, pw_tile_marks(tile, work->wanted));
     number_sources(tile, source, top, worker->cache->sources + cached->source);

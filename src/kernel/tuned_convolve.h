@@ -6,17 +6,22 @@
 typedef struct {
     const PwIndexWord *words;
     int row, end_row, left, right;
-    uint32_t first, end; /* the active cells found, as places in the index */
+    int first, last; /* the columns, on the sheet, between which the active cells were found */
 } RowSearch;
 
-static inline bool find_row(RowSearch *search, int words) {
-    for (; search->row < search->end_row; search->row++, search->words += words) {
-        search->first = pw_activity_place(search->words, search->left);
-        search->end = pw_activity_place(search->words, search->right);
-        if (search->first != search->end)
-            return true;
+/* A dense source is taken to be active everywhere. */
+static inline __attribute__((always_inline)) bool find_row(RowSearch *search,
+                                                           const PwActivity *source, bool dense) {
+    for (; !dense && search->row < search->end_row; search->row++, search->words += source->words) {
+        const uint32_t first = pw_activity_place(search->words, search->left),
+                       end = pw_activity_place(search->words, search->right);
+        if (first != end) {
+            search->first = source->cols[first];
+            search->last = source->cols[end - 1];
+            break;
+        }
     }
-    return false;
+    return search->row < search->end_row;
 }
 
 /* Takes the chains from `first` up to `end` along a row of the source, from x to `last`. */
@@ -31,13 +36,13 @@ static inline __attribute__((always_inline)) void add_row(Lanes sums[CHAINS], in
     }
 }
 
-/* Does CHAINS of a patch's rows, from row `first` on. Each load of the source serves them all. */
-static void convolve_rows(const PwPatch *patch, int first, const PwConvolution *convolution,
-                          const float *rows, const PwResponseWork *work) {
+/* Does `place`, which is CHAINS of a patch's rows from row `first` on. Each load of the source
+ * serves them all. */
+static inline __attribute__((always_inline)) void
+convolve_rows(const PwPatch *patch, PwUnitRect place, int first, const PwConvolution *convolution,
+              const float *rows, const PwResponseWork *work, bool dense) {
     const PwActivity *source = work->source;
-    const int half = convolution->half, cols = patch->place.cols, words = source->words;
-    const PwUnitRect place = {patch->place.unit + (size_t)first * (size_t)patch->place.stride,
-                              patch->place.stride, MIN(CHAINS, patch->place.rows - first), cols};
+    const int half = convolution->half, cols = place.cols, words = source->words;
     const PwRect reach = {patch->centre.row + first - half, patch->centre.col - half,
                           2 * half + place.rows, 2 * half + cols};
     const PwRect box = pw_rect_intersect(reach, source->window);
@@ -46,8 +51,10 @@ static void convolve_rows(const PwPatch *patch, int first, const PwConvolution *
                         .row = box.row - reach.row,
                         .end_row = box.row - reach.row + box.rows,
                         .left = box.col - source->window.col,
-                        .right = box.col - source->window.col + box.cols};
-    if (!find_row(&search, words)) {
+                        .right = box.col - source->window.col + box.cols,
+                        .first = box.col,
+                        .last = box.col + box.cols - 1};
+    if (!find_row(&search, source, dense)) {
         pw_units_clear(place, work->out, PW_LANES);
         return;
     }
@@ -63,8 +70,8 @@ static void convolve_rows(const PwPatch *patch, int first, const PwConvolution *
     do {
         /* The field's columns that bring an active cell to some lane. */
         const int within = convolution->reach[search.row];
-        const int col = MAX(half - within, source->cols[search.first] - reach.col - (cols - 1));
-        const int last = MIN(half + within, source->cols[search.end - 1] - reach.col);
+        const int col = MAX(half - within, search.first - reach.col - (cols - 1));
+        const int last = MIN(half + within, search.last - reach.col);
         const float *x = rows + (corner + search.row * stride + col);
         const float *w = convolution->columns + (col * height + PW_PATCH_ROWS - 1 + search.row);
         /* The first few rows lie above the lower units' fields, and the last below the upper's. */
@@ -76,7 +83,7 @@ static void convolve_rows(const PwPatch *patch, int first, const PwConvolution *
             add_row(sums, 0, CHAINS, x, x + (last - col), w, height);
         search.row++;
         search.words += words;
-    } while (find_row(&search, words));
+    } while (find_row(&search, source, dense));
     float finished[CHAINS * PW_LANES];
 #pragma GCC unroll 8
     for (size_t chain = 0; chain < CHAINS; chain++)
@@ -87,12 +94,21 @@ static void convolve_rows(const PwPatch *patch, int first, const PwConvolution *
 static void convolve(const PwLayout *layout, const PwConvolution *convolution,
                      const PwResponseWork *work, const PwWorker *worker) {
     const float *rows = pw_convolution_rows(convolution, worker->queue.thread);
+    const bool dense = pw_activity_is_dense(work->source);
     for (PwWorkCursor cursor = {0};
          pw_work_queue_next(&worker->queue, layout->n_patches, &cursor);) {
         const PwPatch *patch = &layout->patches[cursor.item];
-        if (pw_work_includes(work, patch->place, PW_LANES))
-            for (int first = 0; first < patch->place.rows; first += CHAINS)
-                convolve_rows(patch, first, convolution, rows, work);
+        for (int first = 0; first < patch->place.rows; first += CHAINS) {
+            PwUnitRect place = patch->place;
+            place.unit += (size_t)first * (size_t)place.stride;
+            place.rows = MIN(CHAINS, place.rows - first);
+            if (!pw_work_includes(work, place, PW_LANES))
+                continue;
+            if (dense)
+                convolve_rows(patch, place, first, convolution, rows, work, true);
+            else
+                convolve_rows(patch, place, first, convolution, rows, work, false);
+        }
     }
 }
 

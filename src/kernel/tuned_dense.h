@@ -5,10 +5,6 @@
 
 enum { DENSE_AHEAD = 24 }; /* in lines */
 
-static inline bool is_dense(const PwActivity *source) {
-    return 10 * (size_t)source->count >= 7 * pw_rect_cells(source->window);
-}
-
 /* Copies the source's value for each of a tile's lines. It may write up to PW_LANES more. */
 static inline void gather_sources(const PwTile *tile, const PwActivity *source, float *values) {
     const PwStrip *strip = tile->outline->strips;

@@ -2,6 +2,13 @@
 #ifndef PW_KERNEL_TUNED_PAIR_H
 #define PW_KERNEL_TUNED_PAIR_H
 
+/* The second source's values are listed from that entry on. */
+static __attribute__((noinline)) uint32_t
+list_pair(const PwTile *tile, const PwResponseWork pair[2], const PwWorker *worker, size_t second) {
+    return list_with_others(tile, pair[0].source, worker, 0, pair[1].source->values,
+                            worker->values + second, true);
+}
+
 static void dot_pair(const PwLayout *layout, const void *stored, const PwResponseWork pair[2],
                      const PwWorker *worker) {
     const Weight *weights = stored;
@@ -13,9 +20,8 @@ static void dot_pair(const PwLayout *layout, const void *stored, const PwRespons
         const bool taken = pw_work_includes(&pair[0], tile->place, PW_TILE_SIDE);
         if (!pw_work_includes(&pair[1], tile->place, PW_TILE_SIDE) || !taken)
             continue;
-        const size_t count = list_sources(tile, tile->line, pair[0].source, worker, 0);
+        const size_t count = list_pair(tile, pair, worker, second);
         prefetch_first(weights, lines, count, PW_FETCH_TO_L2);
-        list_sources(tile, tile->line, pair[1].source, worker, second);
         Lanes sums_a = lanes_all(0), sums_b = lanes_all(0);
         for (size_t i = 0; i < count; i++) {
             prefetch_line(weights, lines[i + AHEAD], PW_FETCH_TO_L2);

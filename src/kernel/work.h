@@ -11,7 +11,7 @@
 /* Every array is over the layout's units. A unit's effective weights are its stored ones times
  * its scale. */
 typedef struct {
-    const PwActivity *source;
+    PwActivity *source; /* indexed; the storage lists it if it needs to */
     const float *scale;
     /* A dot product gives strength * (scale * sum); a distance gives itself, unflushed. */
     bool distance;
@@ -22,7 +22,7 @@ typedef struct {
     bool keep;
     float *out;
     /* NULL, or a second source with the same window, for the host's dot product without `keep`. */
-    const PwActivity *next;
+    PwActivity *next;
     float *next_out;
 } PwResponseWork;
 
@@ -53,7 +53,7 @@ static inline void pw_rounding_keys(uint64_t key, const PwTile *tile, unsigned l
 }
 
 typedef struct {
-    const PwActivity *source;
+    PwActivity *source;
     PwUpdate *updates; /* one for each tile */
     bool squares;
     /* No tile but these has anything to do. */

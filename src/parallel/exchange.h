@@ -19,7 +19,7 @@ PwExchange *pw_exchange_new(PwComm *comm, int n_sheets, const PwRegion *owned, c
 void pw_exchange_free(PwExchange *exchange);
 
 /* `matrices` has one for each sheet that sends and NULL for the others, the same on every rank.
- * Each holds this rank's blocks, is 0 elsewhere, and is indexed. Those that await other ranks'
+ * Each holds this rank's blocks, is 0 elsewhere, and is listed. Those that await other ranks'
  * cells are `incomplete` until the end, and must then be indexed again. */
 void pw_exchange_begin(PwExchange *exchange, PwActivity *const *matrices);
 void pw_exchange_end(PwExchange *exchange, PwActivity *const *matrices);

@@ -23,7 +23,7 @@ typedef struct {
     float *out;
     /* NULL, or a second source to answer in the same pass through the weights. This needs
      * `computes_in_parts`, weights on the host, and neither `modulation` nor `keep`. */
-    const PwActivity *next;
+    PwActivity *next;
     float *next_out;
 } PwActivationRequest;
 

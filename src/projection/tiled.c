@@ -14,7 +14,7 @@ static void wrap_source(PwTiledProjection *tiled, const PwActivity *source) {
     tiled->plan.backend->kernel.index(tiled->wrapped);
 }
 
-const PwActivity *pw_tiled_source(PwTiledProjection *tiled, const PwActivity *source) {
+PwActivity *pw_tiled_source(PwTiledProjection *tiled, PwActivity *source) {
     if (!tiled->wrapped)
         return source;
     wrap_source(tiled, source);
@@ -54,7 +54,7 @@ static bool respond_custom(const PwTiledProjection *tiled, uint32_t index, PwScr
 
 static void start_activate(PwProjection *base, const PwActivationRequest *request) {
     PwTiledProjection *tiled = (PwTiledProjection *)base;
-    const PwActivity *source = pw_tiled_source(tiled, request->source);
+    PwActivity *source = pw_tiled_source(tiled, request->source);
     bool plain = base->can.sums_weighted_inputs;
     bool negative =
         tiled->negative || source->negative || (request->next && request->next->negative);

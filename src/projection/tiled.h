@@ -39,7 +39,7 @@ static inline int pw_tiled_side(const PwTiledProjection *tiled) {
 }
 
 /* The source as the storage must see it. */
-const PwActivity *pw_tiled_source(PwTiledProjection *tiled, const PwActivity *source);
+PwActivity *pw_tiled_source(PwTiledProjection *tiled, PwActivity *source);
 /* Ends what is under way, and reports how it went. */
 bool pw_tiled_wait(PwTiledProjection *tiled, GError **error);
 

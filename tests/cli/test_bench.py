@@ -45,7 +45,7 @@ def test_only_the_manuals_table_and_chart_are_replaced(quick, tmp_path):
     row = quick.Row("mine", 2000, ms=2, megabytes=10, dense_ms=7, topographica_ms=100)
     quick.update_manual(quick.Comparison([row], "A chip", [200], 40, 10), tmp_path)
     after = page.read_text(encoding="utf-8")
-    assert "| mine | 2,000 | 2 | 50 | 3.5 | 10 | 400 |" in after
+    assert "| mine | 2,000 | 2 | 50 | 3.5 | 10 |" in after
     assert quick.GENERATED.sub("", after) == quick.GENERATED.sub("", before)
     assert (tmp_path / "images" / "speed.png").read_bytes()[1:4] == b"PNG"
 
@@ -53,3 +53,12 @@ def test_only_the_manuals_table_and_chart_are_replaced(quick, tmp_path):
 def test_other_parts_cannot_write_the_manual():
     words = [sys.executable, SOURCE / "bench" / "run.py", "cores", "--manual"]
     assert "`quick` or `models`" in execute(words, status=2).stderr
+
+
+def test_the_floor_is_timed_in_both_layouts(quick, tmp_path):
+    bench = quick.Bench(BUILD, tmp_path, tmp_path / "none.c", 1)
+    case = quick.Case("tcal", 12, 10, period=240)
+    name, *times, ours, alone, packed = importlib.import_module("floor").row(bench, "t", case, 1.4)
+    assert [name, ours, alone, packed] == ["t", *["no yardstick"] * 3]
+    assert len(times) == 3
+    assert all(float(ms) > 0 for ms in times)

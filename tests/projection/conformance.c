@@ -32,6 +32,16 @@ static const Case cases[] = {
     {SQUARE, SQUARE, CLOUD "learning: {type: hebbian, rate: 3}, normalise: l1", false},
     {SQUARE, SQUARE, CLOUD "learning: {type: hebbian, rate: 3000}, normalise: l1", false},
     {SQUARE, SQUARE, CLOUD "learning: {type: hebbian, rate: 3}, normalise: l1", true},
+    /* Some weights start at 0, and then some that are tiny become 0 as their scales are applied. */
+    {SQUARE, SQUARE,
+     "radius: 0.25, weights: {type: disk, size: 0.2, x: 'uniform(-0.1, 0.1)'}, learning: {type: "
+     "hebbian, rate: 3}, normalise: l1",
+     false},
+    {SQUARE, SQUARE,
+     "radius: 0.25, weights: {type: disk, size: 0.2, offset: 1e-17}, learning: {type: hebbian, "
+     "rate: 3e6}, normalise: l1",
+     false},
+    {SQUARE, SQUARE, PATCHES "learning: {type: hebbian, rate: 3}, normalise: l1", false},
     {SQUARE, SQUARE, CLOUD "learning: {type: hebbian, rate: -9}, normalise: l1", false},
     {SQUARE, SQUARE, CLOUD "learning: {type: hebbian, rate: 3}, normalise: l2", false},
     {"bounds: [-2, -0.3, 2, 0.4], density: 37", "bounds: [-2.4, -0.2, 1.6, 0.5], density: 9",
