@@ -1,6 +1,5 @@
 #include "projection/rules.h"
 
-extern const PwRuleClass pw_rule_hebbian;
 extern const PwRuleClass pw_rule_kohonen;
 extern const PwRuleClass pw_rule_trace;
 extern const PwRuleClass pw_rule_oja;

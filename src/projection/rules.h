@@ -12,6 +12,10 @@ PwRegistry *pw_response_registry(void);
 /* This has a PwFormula in place of functions. */
 extern const PwRuleClass pw_rule_formula;
 
+/* Its change is this gain times y x, which a projection can work out for many units at once. */
+extern const PwRuleClass pw_rule_hebbian;
+double pw_hebbian_gain(const double *parameters, double n);
+
 #define PW_RATE_PARAMETER                                                                          \
     { "rate", PW_REQUIRED, -INFINITY, INFINITY, "The learning rate." }
 

@@ -16,27 +16,49 @@ enum { BAND_COLS = 2048 };
 
 typedef struct {
     PwRect cells;
-    float rises[BAND_COLS]; /* the largest in each column, or 0 */
+    /* The largest in each column, or 0. These are the bits of floats, which have the same order as
+     * the floats do unless both are negative, and whose maximum vectorises. */
+    int32_t rises[BAND_COLS];
 } Band;
 
 PW_WIDE static void search_band(const Raising *raising, Band *band) {
     const PwRect cells = band->cells, window = raising->after->window;
-    float *restrict rises = band->rises;
+    int32_t *restrict rises = band->rises;
     memset(rises, 0, (size_t)cells.cols * sizeof *rises);
     for (int row = cells.row; row < cells.row + cells.rows; row++) {
         const size_t first = pw_rect_index(window, row, cells.col);
         const float *before = raising->before->dense + first;
         const float *after = raising->after->dense + first;
 #pragma omp simd
-        for (int col = 0; col < cells.cols; col++)
-            rises[col] = MAX(after[col] - before[col], rises[col]);
+        for (int col = 0; col < cells.cols; col++) {
+            const float rise = after[col] - before[col];
+            int32_t bits;
+            memcpy(&bits, &rise, sizeof bits);
+            rises[col] = MAX(bits, rises[col]);
+        }
     }
+}
+
+/* The last vector overlaps the one before it. */
+static inline int32_t largest_of(const int32_t *values, int count) {
+    enum { WIDTH = 8 };
+    int32_t most[WIDTH] = {0}, largest = 0;
+    for (int done = 0; count >= WIDTH && done < count; done += WIDTH) {
+        const int32_t *some = values + MIN(done, count - WIDTH);
+#pragma omp simd
+        for (int i = 0; i < WIDTH; i++)
+            most[i] = MAX(most[i], some[i]);
+    }
+    for (int i = 0; i < WIDTH; i++)
+        largest = MAX(largest, most[i]);
+    for (int i = 0; count < WIDTH && i < count; i++)
+        largest = MAX(largest, values[i]);
+    return largest;
 }
 
 static inline float largest_rise(const Raising *raising, const PwTile *tile, Band *band) {
     const PwRect window = raising->after->window;
     const int rows = tile->outline->rows, end = tile->origin.col + tile->outline->cols;
-    /* Floats that are not negative have the order of their bits, whose maximum vectorises. */
     int32_t largest = 0;
     for (int col = tile->origin.col; rows && col < end;) {
         PwRect *cells = &band->cells;
@@ -47,11 +69,8 @@ static inline float largest_rise(const Raising *raising, const PwTile *tile, Ban
             search_band(raising, band);
         }
         const int stop = MIN(end, cells->col + cells->cols);
-        for (int i = col - cells->col; i < stop - cells->col; i++) {
-            int32_t bits;
-            memcpy(&bits, &band->rises[i], sizeof bits);
-            largest = MAX(largest, bits);
-        }
+        const int32_t bits = largest_of(band->rises + (col - cells->col), stop - col);
+        largest = MAX(largest, bits);
         col = stop;
     }
     float rise;
@@ -76,8 +95,11 @@ PW_WIDE static void raise_tiles(const Raising *raising, size_t first, size_t end
     band.cells = (PwRect){0};
     for (const PwTile *tile = layout->tiles + first; tile < layout->tiles + end; tile++) {
         const float rise = largest_rise(raising, tile, &band), gain = raising->strength * rise;
+        /* Rounding keeps order, so a sum cannot rise unless a source has. */
+        if (rise == 0)
+            continue;
         /* The old response may have been stored as 0. */
-        const float flushed = rise > 0 ? copysignf(4 * PW_TINY, gain) : 0;
+        const float flushed = copysignf(4 * PW_TINY, gain);
         size_t unit = tile->place.unit;
         for (int row = 0; row < tile->place.rows; row++, unit += (size_t)tile->place.stride)
             if (tile->place.cols == PW_TILE_SIDE)

@@ -3,6 +3,8 @@
 
 #include "core/threads.h"
 
+#include <float.h>
+
 /* A scale outside this range is multiplied into its weights, to keep both far from overflow. */
 static const float LEAST_SCALE = 0x1p-16f, MOST_SCALE = 0x1p16f;
 
@@ -58,6 +60,55 @@ static int plan_lane(const PwTiledProjection *tiled, const PwLearningRequest *re
     return ANY_UPDATE | (falls ? MAY_GO_NEGATIVE : 0);
 }
 
+/* Does what plan_lane would for all of a tile's units, where the rule is Hebb's and only adds.
+ * Returns false, with nothing planned, for a tile that needs more. */
+PW_WIDE static bool plan_hebbian(const PwTiledProjection *tiled, const PwLearningRequest *request,
+                                 const PwTile *tile, double gain, PwUpdate *update) {
+    const PwUnitRect place = tile->place;
+    float y[PW_LANES] = {0}, scale[PW_LANES];
+    for (int lane = 0; lane < PW_LANES; lane++)
+        scale[lane] = 1;
+    for (size_t row = 0, unit = place.unit; row < (size_t)place.rows;
+         row++, unit += (size_t)place.stride)
+        if (place.cols == PW_TILE_SIDE) {
+            memcpy(y + row * PW_TILE_SIDE, request->activity + unit, sizeof(float[PW_TILE_SIDE]));
+            memcpy(scale + row * PW_TILE_SIDE, tiled->values.scale + unit,
+                   sizeof(float[PW_TILE_SIDE]));
+        } else {
+            for (size_t col = 0; col < (size_t)place.cols; col++) {
+                y[row * PW_TILE_SIDE + col] = request->activity[unit + col];
+                scale[row * PW_TILE_SIDE + col] = tiled->values.scale[unit + col];
+            }
+        }
+    uint32_t active = 0, usual = 0;
+#pragma omp simd reduction(| : active, usual)
+    for (int lane = 0; lane < PW_LANES; lane++) {
+        active |= y[lane] != 0 ? pw_lane_bits[lane] : 0;
+        usual |= (y[lane] > 0) & (scale[lane] >= LEAST_SCALE) & (scale[lane] <= MOST_SCALE)
+                     ? pw_lane_bits[lane]
+                     : 0;
+    }
+    if (request->live)
+        active &= pw_tile_marks(tile, request->live);
+    if (active & ~usual)
+        return false;
+    if (gain == 0)
+        return true;
+    update->added = (uint16_t)active;
+#pragma omp simd
+    for (int lane = 0; lane < PW_LANES; lane++)
+        update->input[lane] = pw_flush((float)(gain * y[lane] / scale[lane]));
+    return true;
+}
+
+/* NaN unless plan_hebbian applies. A gain that is not 0 must leave its product with y so too. */
+static double hebbian_gain(const PwTiledProjection *tiled, const PwLearningRequest *request) {
+    if (tiled->plan.rule != &pw_rule_hebbian || tiled->plan.norm == PW_NORM_L2)
+        return NAN;
+    const double gain = pw_hebbian_gain(request->parameters, tiled->n);
+    return gain == 0 || gain > FLT_MIN ? gain : NAN;
+}
+
 static int light_threads(const PwTiledProjection *tiled) {
     return pw_light_threads(tiled->count, tiled->plan.backend->threads);
 }
@@ -97,12 +148,17 @@ static uint64_t plan_on_thread(const void *data, uint32_t thread, uint32_t threa
     const PwLearningWork *work = &tiled->learning_work;
     const uint8_t *marks = candidates(tiled, request);
     const size_t end = pw_part_start(work->n_tiles, thread + 1, threads);
+    const double gain = hebbian_gain(tiled, request);
     int outcome = 0;
     for (size_t i = pw_part_start(work->n_tiles, thread, threads); i < end; i++) {
         const PwTile *tile = &tiled->storage->layout->tiles[work->tiles[i]];
         PwUpdate *update = &work->updates[work->tiles[i]];
         update->key = request->key;
         update->keep_zeros = tiled->base.can.is_sparse;
+        if (!isnan(gain) && plan_hebbian(tiled, request, tile, gain, update)) {
+            outcome |= update->added ? ANY_UPDATE : 0;
+            continue;
+        }
         for (unsigned lanes = pw_tile_marks(tile, marks); lanes; lanes &= lanes - 1) {
             PwLearner learner;
             int lane = __builtin_ctz(lanes);

@@ -7,8 +7,12 @@ static const PwParameter parameters[] = {
     {0},
 };
 
+double pw_hebbian_gain(const double *p, double n) {
+    return p[RATE] / n;
+}
+
 static PwChange change(const double *p, const PwLearner *unit) {
-    return (PwChange){.input = p[RATE] / unit->n * unit->activity};
+    return (PwChange){.input = pw_hebbian_gain(p, unit->n) * unit->activity};
 }
 
 const PwRuleClass pw_rule_hebbian = {
