@@ -30,30 +30,49 @@ static bool sweep_runs(Sweep sweep) {
     return pw_run_on_threads(threads, sweep_on_thread, &sweep) == 0;
 }
 
-/* y = the sum from left to right. `start` may be y. */
-PW_WIDE static void add_four(const float *start, const float *const terms[4], size_t count,
-                             float *y) {
-    const float *a = terms[0], *b = terms[1], *c = terms[2], *d = terms[3];
+enum { MOST_ADDENDS = 6 };
+
+static inline __attribute__((always_inline)) void add_these(const float *const *addends, int n,
+                                                            size_t count, float *y) {
+    const float *from[MOST_ADDENDS];
+    for (int k = 0; k < n; k++)
+        from[k] = addends[k];
 #pragma omp simd
-    for (size_t i = 0; i < count; i++)
-        y[i] = start[i] + a[i] + b[i] + c[i] + d[i];
+    for (size_t i = 0; i < count; i++) {
+        float sum = 0;
+#pragma GCC unroll 6
+        for (int k = 0; k < n; k++)
+            sum += from[k][i];
+        y[i] = sum;
+    }
+}
+
+/* y = the sum from left to right, in one loop for each number of addends. The first may be y. */
+PW_WIDE static void add_up(const float *const *addends, int n, size_t count, float *y) {
+#pragma GCC unroll 7
+    for (int known = 0; known <= MOST_ADDENDS; known++)
+        if (n == known)
+            add_these(addends, known, count, y);
 }
 
 /* Sums the group that starts at terms[first] into y, and returns the start of the next. A sum that
  * starts from +0 is never -0, so that adding more zeros changes no bit. */
 static int sum_group(const PwTerm *terms, int first, int n_terms, size_t unit, size_t count,
                      float *y) {
-    static const float zeros[RUN];
-    int end = first + 1;
-    while (end < n_terms && terms[end].priority == terms[first].priority)
-        end++;
-    for (int next = first; next < end; next += 4) {
-        const float *four[4];
-        for (int i = next; i < next + 4; i++)
-            four[i - next] = i < end && terms[i].activity ? terms[i].activity + unit : zeros;
-        add_four(next == first ? zeros : y, four, count, y);
+    const float *addends[MOST_ADDENDS] = {0};
+    int n = 0, next = first;
+    for (; next < n_terms && terms[next].priority == terms[first].priority; next++) {
+        if (!terms[next].activity)
+            continue;
+        if (n == MOST_ADDENDS) {
+            add_up(addends, n, count, y);
+            addends[0] = y;
+            n = 1;
+        }
+        addends[n++] = terms[next].activity + unit;
     }
-    return end;
+    add_up(addends, n, count, y);
+    return next;
 }
 
 PW_WIDE static void apply_group(PwTerm group, const float *restrict y, size_t count,
