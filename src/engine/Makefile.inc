@@ -40,6 +40,8 @@ libinternal_la_SOURCES += \
 	%D%/timing_analysis.h \
 	%D%/timing_checks.c \
 	%D%/timing_checks.h \
+	%D%/twins.c \
+	%D%/twins.h \
 	%D%/transfer_chain.c
 
 check_PROGRAMS += tests/engine/engine

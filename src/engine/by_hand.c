@@ -33,6 +33,7 @@ bool pw_by_hand_start_response(PwEngine *engine, int projection, const float *so
     pw_sheet_instance_update_mask(engine, pw_connection_spec(engine, projection)->to);
     put_in_flight(engine, projection, source);
     pw_response_forget(engine, projection);
+    pw_twins_forget(engine);
     pw_response_deliver(engine, projection);
     pw_response_start(engine, projection, NULL);
     return true;

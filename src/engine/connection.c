@@ -81,12 +81,14 @@ bool pw_connection_build(PwEngine *engine, const PwDecomposition *decomposition,
         connection->largest_half = pw_plan_widest(&decomposition->plans[index]).half;
     }
     connection->n = pw_geometry_n_units(&connection->geometry);
+    connection->twin.first = -1;
     if (spec->modulator >= 0)
         engine->connections[spec->modulator].signals = true;
     if (spec->teacher >= 0)
         engine->connections[spec->teacher].signals = true;
     connection->stored_draws = g_array_new(FALSE, FALSE, sizeof(PwStoredDraws));
     connection->history = g_new0(PwActivity *, spec->source_delays.max);
+    connection->delayed = g_new(const float *, spec->source_delays.max + 1);
     pw_connection_reset(engine, index);
     size_t count = pw_connection_units(engine, index);
     return connection->projection && build_filters(engine, index, error) &&
@@ -114,10 +116,12 @@ void pw_connection_clear(PwConnection *connection) {
     g_clear_pointer(&connection->stored_draws, g_array_unref);
     g_free(connection->source_steps);
     g_free(connection->history);
+    g_free(connection->delayed);
     g_free(connection->activity);
     g_free(connection->early_activity);
     g_free(connection->modulation);
     g_free(connection->changed);
+    g_free(connection->paired_units);
     g_free(connection->ceilings.values);
 }
 
@@ -145,23 +149,26 @@ void pw_connection_reset(PwEngine *engine, int index) {
 }
 
 /* For `count` cells, from that place in the input chain and in the matrices on. */
-static void delay_run(const PwConnection *connection, const PwActivity *newest, size_t unit,
-                      size_t cell, size_t count) {
+static void delay_run(const PwConnection *connection, size_t unit, size_t cell, size_t count) {
     float *values = connection->input.sheet->activity + unit;
     const int32_t *steps = connection->source_steps + unit;
+    const float **delayed = connection->delayed;
+#pragma GCC unroll 4
     for (size_t i = 0; i < count; i++)
-        values[i] = (steps[i] ? connection->history[steps[i] - 1] : newest)->dense[cell + i];
+        values[i] = delayed[steps[i]][cell + i];
 }
 
 /* Fills the input chain with each cell's value of some deliveries ago, and notes this delivery. */
 static void delay_sources(PwConnection *connection, PwActivity *newest, int depth) {
     const PwRegion *units = &connection->input.sheet->units;
+    for (int i = 0; i <= depth; i++)
+        connection->delayed[i] = (i ? connection->history[i - 1] : newest)->dense;
     size_t first = 0;
     for (int i = 0; i < units->count; first += pw_rect_cells(units->rects[i++]))
         for (int j = 0; j < newest->cells.count; j++) {
             const PwRect both = pw_rect_intersect(units->rects[i], newest->cells.rects[j]);
             for (int row = both.row; both.cols && row < both.row + both.rows; row++)
-                delay_run(connection, newest, first + pw_rect_index(units->rects[i], row, both.col),
+                delay_run(connection, first + pw_rect_index(units->rects[i], row, both.col),
                           pw_activity_cell(newest, row, both.col), (size_t)both.cols);
         }
     for (int i = depth - 1; i >= 0; i--)

@@ -8,6 +8,7 @@
 #include "engine/pruning.h"
 #include "engine/response.h"
 #include "engine/timeline.h"
+#include "engine/twins.h"
 #include "parallel/exchange.h"
 #include "sheet/sheet.h"
 
@@ -32,7 +33,8 @@ typedef struct {
     uint8_t *learners;  /* NULL, or 0 where either mask is */
     PwPruning pruning;
     PwFeed feed;
-    PwHeldPattern held; /* its `values` are NULL unless the input may repeat */
+    PwHeldPattern held;     /* its `values` are NULL unless the input may repeat */
+    PwActivity *repeatable; /* during a run: NULL, or the matrix to send while that is unchanged */
 
     GPtrArray *matrices; /* a pool of PwActivity; one that has no users is sent again */
     PwActivity *silence; /* all zeros: a connection's `last` before its first delivery */
@@ -63,6 +65,7 @@ typedef struct {
     PwTransferChain input, output; /* `input` is over the source cells that this rank holds */
     int32_t *source_steps;         /* NULL, or the delay of each of those cells, in deliveries */
     PwActivity **history;          /* the deliveries that those reach back to, newest first */
+    const float **delayed; /* room for the values of the present delivery, and then of those */
 
     PwResponseState state; /* see response.h */
     float *activity, *early_activity;
@@ -70,7 +73,12 @@ typedef struct {
     float *modulation; /* NULL, or a factor for each unit */
     bool answered;     /* `activity` is what the weights, as they are now, give for `last` */
     bool paired;       /* and `early_activity` what they give for the next matrix in flight */
+    /* NULL until a pruned response is paired: the units that it was asked for. */
+    uint8_t *paired_units;
+    bool paired_in_part; /* `paired` holds for those units alone */
+    bool known_in_part;  /* and from the next delivery on, `activity` does */
     PwCeilings ceilings;
+    PwTwin twin;
 
     double rule[PW_MAX_RULE_VALUES]; /* from pw_eval_learning, while it learns */
     uint8_t *changed; /* in the first connection of a group: the units to normalise */
@@ -155,6 +163,12 @@ static inline void pw_hold_matrix(PwActivity **slot, PwActivity *matrix) {
     *slot = matrix;
 }
 
+static inline void pw_release_matrix(PwActivity **slot) {
+    if (*slot)
+        (*slot)->users--;
+    *slot = NULL;
+}
+
 /* How many units of its destination this rank has. */
 static inline size_t pw_connection_units(const PwEngine *engine, int index) {
     return engine->sheets[pw_connection_spec(engine, index)->to].sheet->count;
@@ -202,6 +216,8 @@ PwActivity *pw_sheet_instance_unused_matrix(PwEngine *engine, int index);
 /* A matrix from that pool with the activity of `cells`, which are of that sheet, and 0 elsewhere.
  */
 PwActivity *pw_sheet_instance_matrix_of(PwEngine *engine, int index, const PwSheet *cells);
+/* The matrix to send after an activation. */
+PwActivity *pw_sheet_instance_output(PwEngine *engine, int index);
 void pw_sheet_instance_draw_mask(PwEngine *engine, int index);
 static inline bool pw_input_mask_varies(const PwSheetSpec *spec) {
     return spec->input_mask && pw_pattern_varies(spec->input_mask);

@@ -97,7 +97,7 @@ bool pw_pruning_suits(const PwEngine *engine, int index, double strength) {
     const PwProjectionSpec *spec = pw_connection_spec(engine, index);
     const PwConnection *connection = &engine->connections[index];
     return engine->sheets[spec->to].pruning.marks && spec->combine != PW_COMBINE_NONE &&
-           (spec->combine == PW_COMBINE_ADD || !spec->shared) &&
+           (spec->combine == PW_COMBINE_ADD || connection->twin.first < 0) &&
            (lowers(engine, index, strength) || connection->ceilings.values) &&
            engine->stop_at_input != spec->to && spec->modulator < 0 && !connection->signals &&
            connection->can.sums_weighted_inputs &&
@@ -164,9 +164,16 @@ void pw_pruning_begin(PwEngine *engine, int sheet) {
         pw_response_start(engine, index, NULL);
         pw_response_finish(engine, index);
     }
-    for (int i = 0; i < pruning->n_waiting; i++)
-        if (!stands_in_as_zero(engine, pruning->waiting[i]))
-            raise_ceilings(engine, pruning->waiting[i]);
+    for (int i = 0; i < pruning->n_waiting; i++) {
+        const int index = pruning->waiting[i];
+        const PwConnection *connection = &engine->connections[index];
+        if (stands_in_as_zero(engine, index))
+            continue;
+        raise_ceilings(engine, index);
+        if (connection->known_in_part)
+            lower_ceilings(connection->ceilings.values, connection->activity,
+                           connection->paired_units, pw_connection_units(engine, index));
+    }
 }
 
 static const float *most_favourable(const PwEngine *engine, const PwPruning *pruning, int index) {

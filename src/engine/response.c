@@ -36,7 +36,8 @@ static bool is_repeat(PwEngine *engine, int index, const PwDelivery *delivery) {
            connection->can.sums_weighted_inputs && !connection->modulation &&
            !connection->input.sheet && delivery->strength == connection->delivery.strength &&
            next->indexed && !next->incomplete && next->count == last->count &&
-           memcmp(next->dense, last->dense, pw_region_cells(&last->cells) * sizeof(float)) == 0 &&
+           (next == last ||
+            memcmp(next->dense, last->dense, pw_region_cells(&last->cells) * sizeof(float)) == 0) &&
            !pw_input_mask_varies(&engine->model->sheets[pw_connection_spec(engine, index)->to]);
 }
 
@@ -57,16 +58,18 @@ void pw_response_deliver(PwEngine *engine, int index) {
         PwDelivery delivery = connection->delivery;
         evaluate_delivery(engine, index, engine->now, &delivery, pw_engine_errors(engine));
         paired = connection->paired && delivery.strength == connection->delivery.strength;
-        connection->answered = paired || is_repeat(engine, index, &delivery);
+        connection->answered =
+            paired ? !connection->paired_in_part : is_repeat(engine, index, &delivery);
         connection->state = connection->answered ? PW_CURRENT : PW_DEFERRED;
         connection->delivery = delivery;
     }
     pw_connection_receive(engine, index);
     connection->paired = false;
-    if (paired) {
+    connection->known_in_part = paired && connection->paired_in_part;
+    if (paired)
         take_early_activity(connection);
+    if (paired && connection->answered)
         pw_connection_filter_output(engine, index);
-    }
 }
 
 static bool may_start_early(const PwEngine *engine, int index, PwTime due) {
@@ -98,7 +101,7 @@ void pw_response_start_early(PwEngine *engine, int index) {
                                    .strength = (float)delivery->strength,
                                    .parameters = delivery->parameters,
                                    .out = connection->early_activity};
-    connection->projection->ops->start_activate(connection->projection, &request);
+    pw_twins_start_activate(engine, index, &request);
     connection->state = PW_EARLY;
 }
 
@@ -107,7 +110,7 @@ void pw_response_cancel_early(PwEngine *engine, int index) {
     connection->paired = false;
     if (connection->state != PW_EARLY)
         return;
-    connection->projection->ops->finish_activate(connection->projection, NULL);
+    pw_twins_finish_activate(engine, index, NULL);
     connection->state = PW_CURRENT;
 }
 
@@ -141,6 +144,22 @@ static bool should_pair(const PwEngine *engine, int index) {
            !pw_input_mask_varies(&engine->model->sheets[spec->to]);
 }
 
+/* Makes `known` the wanted units that are not known. An activity that is not 0 has been computed.
+ */
+PW_WIDE static void mark_missing(uint8_t *restrict known, const float *restrict activity,
+                                 const uint8_t *restrict wanted, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        known[i] = (wanted[i] != 0) & (known[i] == 0) & (activity[i] == 0);
+}
+
+/* Returns false if there is no memory, which only costs time. */
+static bool note_paired_units(PwConnection *connection, const uint8_t *wanted, size_t count) {
+    if (!connection->paired_units && !(connection->paired_units = PW_NEW(uint8_t, count, NULL)))
+        return false;
+    memcpy(connection->paired_units, wanted, count);
+    return true;
+}
+
 void pw_response_start(PwEngine *engine, int index, const uint8_t *wanted) {
     PwConnection *connection = &engine->connections[index];
     if (connection->state != PW_DEFERRED)
@@ -154,12 +173,21 @@ void pw_response_start(PwEngine *engine, int index, const uint8_t *wanted) {
         .modulation = connection->modulation,
         .wanted = wanted ? wanted : engine->sheets[pw_connection_spec(engine, index)->to].receptive,
         .out = connection->activity};
-    connection->paired = !wanted && should_pair(engine, index);
+    const size_t count = pw_connection_units(engine, index);
+    request.keep = wanted && connection->known_in_part;
+    if (request.keep) {
+        mark_missing(connection->paired_units, connection->activity, wanted, count);
+        request.wanted = connection->paired_units;
+    }
+    connection->known_in_part = false;
+    connection->paired_in_part = wanted != NULL;
+    connection->paired = !request.keep && should_pair(engine, index) &&
+                         (!wanted || note_paired_units(connection, wanted, count));
     if (connection->paired) {
         request.next = g_queue_peek_head(&connection->in_flight);
         request.next_out = connection->early_activity;
     }
-    connection->projection->ops->start_activate(connection->projection, &request);
+    pw_twins_start_activate(engine, index, &request);
     connection->state = wanted ? PW_PRUNED : PW_RUNNING;
 }
 
@@ -168,7 +196,7 @@ void pw_response_finish(PwEngine *engine, int index) {
     if (connection->state != PW_RUNNING && connection->state != PW_PRUNED)
         return;
     GError *error = NULL;
-    connection->projection->ops->finish_activate(connection->projection, &error);
+    pw_twins_finish_activate(engine, index, &error);
     pw_connection_record_error(engine, index, error);
     pw_connection_filter_output(engine, index);
     connection->state = connection->state == PW_PRUNED ? PW_DEFERRED : PW_CURRENT;

@@ -40,6 +40,7 @@ static bool run_instants(PwEngine *engine, const PwObserver *observer) {
     /* Between runs, a caller may have written to any weight or activity. */
     for (int i = 0; i < engine->model->n_projections; i++)
         pw_response_forget(engine, i);
+    pw_twins_find(engine);
     for (PwTime now; !reached && (now = pw_timeline_next(engine->timeline)) <= engine->until;) {
         pw_engine_follow_schedule(engine, now);
         if (engine->broken || !pw_count_instant(&counter, now, pw_engine_errors(engine)))
@@ -62,6 +63,8 @@ static bool run_instants(PwEngine *engine, const PwObserver *observer) {
     pw_pending_free(barrier.pending);
     for (int i = 0; i < engine->model->n_projections; i++)
         pw_response_cancel_early(engine, i);
+    for (int i = 0; i < engine->model->n_sheets; i++)
+        pw_release_matrix(&engine->sheets[i].repeatable);
     return reached;
 }
 

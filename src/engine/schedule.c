@@ -74,6 +74,7 @@ void pw_engine_apply_parameters(PwEngine *engine, PwTime time) {
     }
     for (int i = 0; i < model->n_projections; i++)
         pw_response_forget(engine, i);
+    pw_twins_find(engine);
 }
 
 void pw_engine_follow_schedule(PwEngine *engine, PwTime time) {

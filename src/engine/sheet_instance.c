@@ -90,6 +90,19 @@ PwActivity *pw_sheet_instance_matrix_of(PwEngine *engine, int index, const PwShe
     return matrix;
 }
 
+PwActivity *pw_sheet_instance_output(PwEngine *engine, int index) {
+    const PwSheetSpec *spec = &engine->model->sheets[index];
+    PwSheetInstance *instance = &engine->sheets[index];
+    if (instance->repeatable)
+        return instance->repeatable;
+    PwActivity *matrix = pw_sheet_instance_matrix_of(engine, index, instance->sheet);
+    /* An exchange would write to the matrix again, while it is being read. */
+    if (instance->held.values && !instance->feed.frame && !spec->n_transfers && !spec->mask &&
+        !engine->exchange && !engine->options.no_pruning)
+        pw_hold_matrix(&instance->repeatable, matrix);
+    return matrix;
+}
+
 bool pw_engine_render(PwEngine *engine, int sheet, const PwPattern *pattern, const PwEnv *env,
                       PwTime now, float *out, GError **error) {
     /* The caller's chain is copied, so that its last link can lead on to the model's names. */
@@ -142,19 +155,26 @@ void pw_sheet_instance_prepare(PwEngine *engine, int index) {
     }
 }
 
-static void present(PwEngine *engine, int index) {
+/* Returns false if the sheet's activity is already what this activation would make it. */
+static bool present(PwEngine *engine, int index) {
     PwSheetInstance *instance = &engine->sheets[index];
     PwSheet *sheet = instance->sheet;
-    if (instance->feed.frame)
+    if (instance->feed.frame) {
         instance->feed.frame(instance->feed.data, engine->now, &sheet->units, sheet->activity,
                              pw_engine_errors(engine));
-    else if (instance->held.values)
-        pw_sheet_present_held(
+    } else if (instance->held.values) {
+        const bool changed = pw_sheet_update_held(
             sheet, &instance->held, engine->model->sheets[index].input, &engine->context->env,
             pw_eval_random_key(engine->context, engine->now), pw_engine_errors(engine));
-    else
+        if (!changed && instance->repeatable)
+            return false;
+        memcpy(sheet->activity, instance->held.values, sheet->count * sizeof(float));
+    } else {
         pw_engine_render(engine, index, engine->model->sheets[index].input, NULL, engine->now,
                          sheet->activity, pw_engine_errors(engine));
+    }
+    pw_release_matrix(&instance->repeatable);
+    return true;
 }
 
 /* Names the projection that gives the sheet the most, which is where to look. */
@@ -190,8 +210,8 @@ void pw_sheet_instance_activate(PwEngine *engine, int index) {
     /* Staying silent until then keeps lateral activity out of what is read. */
     if (input_only && !engine->timeline->sheets[index].informed)
         return;
-    if (is_input)
-        present(engine, index);
+    if (is_input && !present(engine, index))
+        return;
     for (int i = 0; i < instance->n_terms; i++)
         instance->terms[i].activity = engine->connections[instance->order[i]].activity;
     const bool finite = pw_sheet_activate(sheet, is_input ? NULL : instance->terms,

@@ -92,7 +92,7 @@ static void activate(PwEngine *engine) {
         double start = pw_clock();
         pw_sheet_instance_activate(engine, i);
         if (clocks[i].sends)
-            engine->sending[i] = pw_sheet_instance_matrix_of(engine, i, engine->sheets[i].sheet);
+            engine->sending[i] = pw_sheet_instance_output(engine, i);
         pw_spans_close(engine->options.spans, PW_SPAN_COMPUTE, engine->sheets[i].name, start, 0);
     }
 }
@@ -126,6 +126,7 @@ void pw_superstep(PwEngine *engine, PwTime now) {
     engine->now = now;
     pw_engine_set_t(engine, now);
     pw_timeline_step(engine->timeline, now);
+    pw_twins_forget(engine);
     respond(engine);
     respond_pruned(engine);
     if (engine->plastic)

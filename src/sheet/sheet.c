@@ -168,18 +168,14 @@ bool pw_sheet_render(const PwSheet *sheet, const PwPattern *pattern, const PwEnv
     return evaluated && render(sheet, evaluated, out, error);
 }
 
-bool pw_sheet_present_held(PwSheet *sheet, PwHeldPattern *held, const PwPattern *pattern,
-                           const PwEnv *env, PwRandomKey draw, GError **error) {
+bool pw_sheet_update_held(const PwSheet *sheet, PwHeldPattern *held, const PwPattern *pattern,
+                          const PwEnv *env, PwRandomKey draw, GError **error) {
     g_autoptr(PwEvaluatedPattern) evaluated = evaluate(sheet, pattern, env, draw, error);
-    if (!evaluated)
+    if (!evaluated || (held->pattern && pw_evaluated_patterns_equal(held->pattern, evaluated)))
         return false;
-    if (!held->pattern || !pw_evaluated_patterns_equal(held->pattern, evaluated)) {
-        g_clear_pointer(&held->pattern, pw_evaluated_pattern_free);
-        if (!render(sheet, evaluated, held->values, error))
-            return false;
+    g_clear_pointer(&held->pattern, pw_evaluated_pattern_free);
+    if (render(sheet, evaluated, held->values, error))
         held->pattern = g_steal_pointer(&evaluated);
-    }
-    memcpy(sheet->activity, held->values, sheet->count * sizeof(float));
     return true;
 }
 

@@ -100,9 +100,9 @@ typedef struct {
     float *values;
 } PwHeldPattern;
 
-/* Makes a pattern the sheet's activity, and renders it only if it is not the one that is held. */
-bool pw_sheet_present_held(PwSheet *sheet, PwHeldPattern *held, const PwPattern *pattern,
-                           const PwEnv *env, PwRandomKey draw, GError **error);
+/* Renders a pattern unless it is the one that is held, and returns whether it did. */
+bool pw_sheet_update_held(const PwSheet *sheet, PwHeldPattern *held, const PwPattern *pattern,
+                          const PwEnv *env, PwRandomKey draw, GError **error);
 
 /* ---- activate.c ---- */
 

@@ -1,6 +1,7 @@
 #include "engine/engine.h"
 #include "../support/support.h"
 #include "engine/forecast.h"
+#include "engine/state.h"
 #include "io/digest.h"
 #include "model/model.h"
 
@@ -127,6 +128,92 @@ Test(engine, later_models_read_fewer_weights_for_the_same_bits) {
     cr_expect_lt(share_read(included("scal", scal), pruning, 3 * PW_TIME_UNIT), 0.8);
     cr_expect_lt(share_read(included("cgcal", cgcal), pruning, 3 * PW_TIME_UNIT), 0.7);
     cr_expect_lt(share_read(included("lespi", lespi), pairing, 2 * PW_TIME_UNIT), 0.7);
+}
+
+Test(engine, a_pruned_response_is_paired_with_the_next) {
+    const char *scal[] = {"cortex_density=24",   "area=1.5", "t_init=0.55", "laterals=true",
+                          "latexc_strength=1.5", NULL};
+    const double unpaired =
+        share_read(included("scal", scal), (PwEngineOptions){.no_early = true}, 3 * PW_TIME_UNIT);
+    cr_expect_lt(share_read(included("scal", scal), (PwEngineOptions){0}, 3 * PW_TIME_UNIT),
+                 0.8 * unpaired);
+}
+
+/* Two shared projections from a held input, whose weights are opposite but for `first` and
+ * `second`. Their sheets' density differs from the input's, so that the weights that they read are
+ * counted. */
+static PwModel *on_and_off(const char *first, const char *second, const char *off_sheet) {
+    g_autofree char *text = g_strdup_printf(
+        "pinwheel: 1\nname: twins\nparameters: {k: 1}\nschedule: [{at: 0.5, k: 0.6}]\nsheets:\n"
+        "  - {name: In, radius: 0.7, density: 12, input: {period: 0.05, pattern: {type: gaussian, "
+        "hold: 0.15, size: 0.3, x: 'uniform(-0.5, 0.5)'}}}\n"
+        "  - {name: A, radius: 0.5, density: 10, continuous: {}}\n"
+        "  - {name: B, density: 10, continuous: {}, %s}\nprojections:\n"
+        "  - {name: P, from: In, to: A, shared: true, weights: {type: gabor, size: 0.3, frequency: "
+        "2}, %s}\n"
+        "  - {name: P, from: In, to: B, shared: true, weights: {type: gabor, size: 0.3, frequency: "
+        "2, scale: -1}, %s}\n",
+        off_sheet, first, second);
+    PwModel *model;
+    assert_ok(model = pw_model_read_text(text, "twins.yaml", NULL, NULL, &error));
+    return model;
+}
+
+Test(engine, twins_share_a_response_only_while_it_is_the_same) {
+    const char *usual = "radius: 0.3", *sheet = "radius: 0.5";
+    const PwEngineOptions all = {0};
+    const double apart =
+        share_read(on_and_off(usual, "radius: 0.3, strength: 2", sheet), all, PW_TIME_UNIT);
+    const double shared = share_read(on_and_off(usual, usual, sheet), all, PW_TIME_UNIT);
+    cr_expect_lt(apart, 0.6, "a held input is answered again");
+    cr_expect_float_eq(shared, apart / 2, 0.01);
+    static const char *const others[] = {
+        "radius: 0.3 * k",
+        "radius: 0.3, strength: k",
+        "radius: 0.3, delay: 0.1",
+        "radius: 0.3, shape: square",
+        "radius: 0.3, periodic: true",
+        "radius: 0.3, mapping: {x: -x, y: y}",
+        "radius: 0.3, input_transfer: {type: power}",
+        "radius: 0.3, output_transfer: {type: rectify}",
+        "radius: 0.3, response: euclidean",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(others); i++) {
+        share_read(on_and_off(usual, others[i], sheet), all, PW_TIME_UNIT);
+        share_read(on_and_off(others[i], usual, sheet), all, PW_TIME_UNIT);
+        share_read(on_and_off(others[i], others[i], sheet), all, PW_TIME_UNIT);
+    }
+    share_read(on_and_off(usual, usual, "bounds: [-0.4, -0.5, 0.6, 0.5]"), all, PW_TIME_UNIT);
+    share_read(on_and_off(usual, usual, "radius: 0.5, input_mask: {type: disk, size: 0.5}"), all,
+               PW_TIME_UNIT);
+}
+
+static char *digest_after_writing(PwEngineOptions options) {
+    g_auto(Run) run = start(on_and_off("radius: 0.3", "radius: 0.3", "radius: 0.5"), options);
+    assert_ok(pw_engine_run(run.engine, 14 * STEP, NULL, &error));
+    g_autoptr(GPtrArray) arrays = pw_engine_arrays(run.engine);
+    int written = 0;
+    for (guint i = 0; i < arrays->len; i++) {
+        const PwStateArray *array = arrays->pdata[i];
+        if (!g_str_equal(array->path, "sheets/In/activity") &&
+            !(array->role == PW_ARRAY_SHARED_WEIGHTS && array->projection == 1))
+            continue;
+        const PwRect all = array->held.rects[0];
+        const size_t bytes = pw_rect_cells(all) * pw_state_array_unit_bytes(array);
+        g_autofree float *values = g_malloc(bytes);
+        assert_ok(pw_state_array_get(array, all, values, &error));
+        values[bytes / sizeof *values / 2] += 1;
+        assert_ok(pw_state_array_set(array, all, values, &error));
+        written++;
+    }
+    cr_assert_eq(written, 2);
+    return digest_at(run.engine, 15 * STEP);
+}
+
+Test(engine, what_is_written_between_runs_ends_twins_and_repeats) {
+    g_autofree char *got = digest_after_writing((PwEngineOptions){0});
+    g_autofree char *wanted = digest_after_writing(PLAIN);
+    cr_expect_str_eq(got, wanted);
 }
 
 /* Every way for three projections to combine, with either sign, around a drive that may itself be
