@@ -33,6 +33,7 @@ libinternal_la_SOURCES += \
 	%D%/tuned_convolve.h \
 	%D%/tuned_dense.h \
 	%D%/tuned_learn.h \
+	%D%/tuned_list.h \
 	%D%/tuned_pair.h \
 	%D%/tuned_cache.h
 

@@ -39,6 +39,7 @@ static bool fill_outline(PwOutline *outline, const OutlineKey *key, PwFootprint 
     footprint.limits = (PwRect){0, 0, key->rows, key->cols};
     outline->rows = outline->n_strips = key->rows;
     outline->cols = key->cols;
+    outline->is_whole = true;
     if (!(outline->strips = PW_NEW(PwStrip, (size_t)key->rows, error)) ||
         !(outline->row_starts = PW_NEW(int, (size_t)key->rows + 1, error)))
         return false;

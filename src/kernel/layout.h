@@ -44,7 +44,8 @@ typedef struct {
 /* The shape of a tile's lines. Tiles whose fields lie alike, as most do, share one. */
 typedef struct {
     int rows, cols;
-    /* In raster order. There is one for each row, except in sparse_layout.h's outlines. */
+    bool is_whole; /* it has one strip for each row, which sparse_layout.h's outlines need not */
+    /* In raster order. */
     PwStrip *strips;
     int n_strips;
     int *row_starts; /* for each row and one more: how many strips lie above it */

@@ -17,7 +17,6 @@
 #ifndef PW_KERNEL_TUNED_H
 #define PW_KERNEL_TUNED_H
 
-#include "kernel/indexing.h"
 #include "kernel/tuned_weights.h"
 
 /* List entries between a line's prefetch and its use. At most PW_OVERRUN. */
@@ -40,73 +39,7 @@ prefetch_first(const Weight *weights, const uint32_t *lines, size_t count, PwFet
         prefetch_line(weights, lines[i], fetch);
 }
 
-static inline uint64_t mark_cells(const float *dense) {
-    uint64_t bits = 0;
-    for (size_t i = 0; i < 64; i += PW_LANES)
-        bits |= (uint64_t)lanes_nonzero(lanes_load(dense + i)) << i;
-    return bits;
-}
-
-static void index_activity(PwActivity *activity) {
-    pw_activity_index_with(activity, mark_cells);
-}
-
-static inline void list_cells(const float *dense, uint64_t bits, int col, int32_t *cols,
-                              float *values) {
-    for (; bits; bits >>= PW_LANES, dense += PW_LANES, col += PW_LANES) {
-        const Picker picker = lanes_picker((uint16_t)bits);
-        store_picked(values, picker, lanes_load(dense));
-        store_places(cols, picker, col);
-        values += pw_count_lanes((uint16_t)bits);
-        cols += pw_count_lanes((uint16_t)bits);
-    }
-}
-
-static void list_activity(PwActivity *activity) {
-    pw_activity_list_with(activity, list_cells);
-}
-
-/* Appends the line and the value of each active source of a tile. A source with the same index may
- * have its values, `others`, listed in `to_others`. Copying whole vectors, past a run's end, spares
- * a branch that nobody could predict. */
-static inline __attribute__((always_inline)) uint32_t
-list_with_others(const PwTile *tile, const PwActivity *source, const PwWorker *worker, size_t count,
-                 const float *others, float *to_others, bool has_others) {
-    /* Copies that the stores below cannot alias, and so stay in registers. */
-    const int32_t *cols = source->cols;
-    const float *from = source->values;
-    uint32_t *lines = worker->lines;
-    float *values = worker->values;
-    const PwStrip *strip = tile->outline->strips;
-    const size_t stride = (size_t)source->words;
-    const int strips = tile->outline->n_strips, left = tile->origin.col - source->window.col;
-    if (!strips)
-        return (uint32_t)count;
-    const PwIndexWord *top = pw_activity_row(source, tile->origin.row);
-    const uint32_t first_line = tile->line - (uint32_t)tile->origin.col;
-    for (const PwStrip *stop = strip + strips; strip < stop; strip++) {
-        const PwIndexWord *words = top + (size_t)strip->row * stride;
-        const size_t first = pw_activity_place(words, left + strip->col);
-        const size_t end = pw_activity_place(words, left + strip->col + strip->count);
-        const uint32_t base = first_line + strip->line - (uint32_t)strip->col;
-        size_t done = 0;
-        do {
-            copy_lines(lines + count + done, cols + first + done, base);
-            lanes_store(values + count + done, lanes_load(from + first + done));
-            if (has_others)
-                lanes_store(to_others + count + done, lanes_load(others + first + done));
-            done += PW_LANES;
-        } while (__builtin_expect(first + done < end, 0));
-        count += end - first;
-    }
-    return (uint32_t)count;
-}
-
-/* Inlined, it would be short of registers. */
-static __attribute__((noinline)) uint32_t list_sources(const PwTile *tile, const PwActivity *source,
-                                                       const PwWorker *worker, size_t count) {
-    return list_with_others(tile, source, worker, count, NULL, NULL, false);
-}
+#include "kernel/tuned_list.h"
 
 /* A run of tiles whose lists follow one another, and how far its chains have come. */
 typedef struct {

@@ -5,8 +5,10 @@
 /* The second source's values are listed from that entry on. */
 static __attribute__((noinline)) uint32_t
 list_pair(const PwTile *tile, const PwResponseWork pair[2], const PwWorker *worker, size_t second) {
-    return list_with_others(tile, pair[0].source, worker, 0, pair[1].source->values,
-                            worker->values + second, true);
+    const PwActivity *source = pair[0].source;
+    const Listing listing = {source->cols,  source->values, pair[1].source->values,
+                             worker->lines, worker->values, worker->values + second};
+    return list_strips(tile, source, listing, true, 0);
 }
 
 static void dot_pair(const PwLayout *layout, const void *stored, const PwResponseWork pair[2],

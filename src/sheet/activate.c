@@ -112,10 +112,15 @@ static void combine(const PwTerm *terms, int n_terms, size_t unit, size_t count,
     while (next < n_terms) {
         float y[RUN];
         PwTerm group = terms[next];
-        next = sum_group(terms, next, n_terms, unit, count, y);
+        const float *sum = y;
+        if (group.combine != PW_COMBINE_ADD && group.activity &&
+            (next + 1 == n_terms || terms[next + 1].priority != group.priority))
+            sum = terms[next++].activity + unit;
+        else
+            next = sum_group(terms, next, n_terms, unit, count, y);
         if (bounding && group.combine != PW_COMBINE_ADD)
             lift_to_zero(x, count);
-        apply_group(group, y, count, x);
+        apply_group(group, sum, count, x);
         if (bounding && next == n_terms)
             replace_nans(x, count);
     }
