@@ -73,7 +73,8 @@ typedef struct {
     float *modulation; /* NULL, or a factor for each unit */
     bool answered;     /* `activity` is what the weights, as they are now, give for `last` */
     bool paired;       /* and `early_activity` what they give for the next matrix in flight */
-    /* NULL until a pruned response is paired: the units that it was asked for. */
+    /* NULL until a pruned response is paired. It marks the units that the pair was asked for, and
+     * then, while the second response runs, those that are still missing. */
     uint8_t *paired_units;
     bool paired_in_part; /* `paired` holds for those units alone */
     bool known_in_part;  /* and from the next delivery on, `activity` does */

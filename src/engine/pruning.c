@@ -91,8 +91,8 @@ PW_WIDE static void lower_ceilings(float *restrict ceilings, const float *restri
     }
 }
 
-/* A convolution that scales is too cheap to repay a search of the sheet. An input mask must be
- * applied as it is at the delivery. */
+/* A convolution that scales is cheap, and gains more from sharing a twin's response than from a
+ * search of the sheet. An input mask must be applied as it is at the delivery. */
 bool pw_pruning_suits(const PwEngine *engine, int index, double strength) {
     const PwProjectionSpec *spec = pw_connection_spec(engine, index);
     const PwConnection *connection = &engine->connections[index];

@@ -144,12 +144,12 @@ static bool should_pair(const PwEngine *engine, int index) {
            !pw_input_mask_varies(&engine->model->sheets[spec->to]);
 }
 
-/* Makes `known` the wanted units that are not known. An activity that is not 0 has been computed.
- */
-PW_WIDE static void mark_missing(uint8_t *restrict known, const float *restrict activity,
+/* Turns marks on the known units into marks on the wanted ones that are not known. An activity that
+ * is not 0 has been computed. */
+PW_WIDE static void mark_missing(uint8_t *restrict marks, const float *restrict activity,
                                  const uint8_t *restrict wanted, size_t count) {
     for (size_t i = 0; i < count; i++)
-        known[i] = (wanted[i] != 0) & (known[i] == 0) & (activity[i] == 0);
+        marks[i] = (wanted[i] != 0) & (marks[i] == 0) & (activity[i] == 0);
 }
 
 /* Returns false if there is no memory, which only costs time. */

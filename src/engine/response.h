@@ -22,7 +22,9 @@
  *   DEFERRED            pw_response_discard        CURRENT, though it was never computed
  *   DEFERRED            pw_response_zero           CURRENT
  *
- * In any other state these functions leave the state as it is. The invariants are:
+ * A response that is EARLY, RUNNING or PRUNED may be a copy of a twin's (twins.h), and then its
+ * projection has no work. In any other state these functions leave the state as it is. The
+ * invariants are:
  *
  * 1. Between supersteps no response is RUNNING or PRUNED. Between runs all are CURRENT, except on
  *    a measuring copy, whose projections' activities are never read.
@@ -42,6 +44,8 @@
  * 8. A delivery leaves the response CURRENT only if the matrix, the strength and the weights are
  *    those that `activity` was computed from, or that it was paired with: where a delay spans two
  *    sendings, one pass through the weights answers the matrix delivered and the next in flight.
+ *    If that pass was PRUNED, the next delivery leaves the response DEFERRED but right for some
+ *    units, and only the others are computed.
  *
  * In GCAL, V1's inhibition is DEFERRED at each delivery, PRUNED once excitation is known, and
  * DEFERRED again until the next delivery replaces it. Its excitation goes EARLY as soon as V1 has

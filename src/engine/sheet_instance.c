@@ -96,7 +96,8 @@ PwActivity *pw_sheet_instance_output(PwEngine *engine, int index) {
     if (instance->repeatable)
         return instance->repeatable;
     PwActivity *matrix = pw_sheet_instance_matrix_of(engine, index, instance->sheet);
-    /* An exchange would write to the matrix again, while it is being read. */
+    /* Functions and masks may change the activity for the same pattern. An exchange would write to
+     * the matrix again, while it is being read. */
     if (instance->held.values && !instance->feed.frame && !spec->n_transfers && !spec->mask &&
         !engine->exchange && !engine->options.no_pruning)
         pw_hold_matrix(&instance->repeatable, matrix);

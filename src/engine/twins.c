@@ -1,6 +1,7 @@
 #include "engine/internal.h"
 
-/* Its response must be complete once it has been started, and stay as it is. */
+/* Its response must be complete once it has been started, and stay as it is. Output functions would
+ * change it, and rule out `sums_weighted_inputs`. */
 static bool may_have_twins(const PwEngine *engine, int index) {
     const PwProjectionSpec *spec = pw_connection_spec(engine, index);
     const PwConnection *connection = &engine->connections[index];

@@ -24,7 +24,7 @@ typedef struct {
     uint32_t count;     /* of the cells that are not 0 */
     bool negative;      /* whether any is */
 
-    /* Those cells, in raster order. Convolutions and dense sums never ask for these. */
+    /* Those cells, in raster order. A dense source is summed or convolved without these. */
     bool listed;
     int32_t *cols; /* counted on the sheet */
     float *values;

@@ -24,7 +24,7 @@ typedef struct {
     float *values;
     uint64_t *lines_read; /* a count to add to */
     PwWeightCache *cache; /* or NULL; a kernel may ignore it */
-    uint8_t *signs;       /* for each tile; `add` keeps them true, and may ignore them */
+    uint8_t *signs;       /* for each tile; an `add` that reads them must keep them true */
     bool in_l2;           /* the lines are probably in L2 already */
     PwFetch fetch;
 } PwWorker;

@@ -7,7 +7,7 @@ static inline uint16_t connected(uint16_t in_shape, Lanes w, bool keep_zeros) {
     return keep_zeros ? in_shape & lanes_nonzero(w) : in_shape;
 }
 
-/* Whether all of a tile's connections have positive weights. */
+/* Whether all of a tile's connections have positive weights. No stored weight is -0. */
 static bool is_positive(const PwTile *tile, const Weight *lines, bool keep_zeros) {
     const uint16_t *lanes = tile->outline->lanes;
     Lanes negative = lanes_all(0);

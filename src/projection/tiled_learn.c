@@ -101,7 +101,8 @@ PW_WIDE static bool plan_hebbian(const PwTiledProjection *tiled, const PwLearnin
     return true;
 }
 
-/* NaN unless plan_hebbian applies. A gain that is not 0 must leave its product with y so too. */
+/* NaN unless plan_hebbian applies. A tiny gain is left to plan_lane, as gain times y could
+ * underflow to 0. */
 static double hebbian_gain(const PwTiledProjection *tiled, const PwLearningRequest *request) {
     if (tiled->plan.rule != &pw_rule_hebbian || tiled->plan.norm == PW_NORM_L2)
         return NAN;

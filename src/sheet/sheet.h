@@ -100,7 +100,8 @@ typedef struct {
     float *values;
 } PwHeldPattern;
 
-/* Renders a pattern unless it is the one that is held, and returns whether it did. */
+/* Renders a pattern unless it is the one that is held. Returns whether the held values may have
+ * changed; only `error` tells of a failure. */
 bool pw_sheet_update_held(const PwSheet *sheet, PwHeldPattern *held, const PwPattern *pattern,
                           const PwEnv *env, PwRandomKey draw, GError **error);
 
