@@ -84,9 +84,9 @@ PW_WIDE static bool plan_hebbian(const PwTiledProjection *tiled, const PwLearnin
 #pragma omp simd reduction(| : active, usual)
     for (int lane = 0; lane < PW_LANES; lane++) {
         active |= y[lane] != 0 ? pw_lane_bits[lane] : 0;
-        usual |= (y[lane] > 0) & (scale[lane] >= LEAST_SCALE) & (scale[lane] <= MOST_SCALE)
-                     ? pw_lane_bits[lane]
-                     : 0;
+        const int is_usual =
+            (y[lane] > 0) & (scale[lane] >= LEAST_SCALE) & (scale[lane] <= MOST_SCALE);
+        usual |= is_usual ? pw_lane_bits[lane] : 0;
     }
     if (request->live)
         active &= pw_tile_marks(tile, request->live);
