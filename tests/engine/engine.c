@@ -190,7 +190,7 @@ Test(engine, twins_share_a_response_only_while_it_is_the_same) {
 
 static char *digest_after_writing(PwEngineOptions options) {
     g_auto(Run) run = start(on_and_off("radius: 0.3", "radius: 0.3", "radius: 0.5"), options);
-    assert_ok(pw_engine_run(run.engine, 14 * STEP, NULL, &error));
+    assert_ok(pw_engine_run(run.engine, 13 * STEP, NULL, &error));
     g_autoptr(GPtrArray) arrays = pw_engine_arrays(run.engine);
     int written = 0;
     for (guint i = 0; i < arrays->len; i++) {
@@ -207,7 +207,7 @@ static char *digest_after_writing(PwEngineOptions options) {
         written++;
     }
     cr_assert_eq(written, 2);
-    return digest_at(run.engine, 15 * STEP);
+    return digest_at(run.engine, 14 * STEP);
 }
 
 Test(engine, what_is_written_between_runs_ends_twins_and_repeats) {
