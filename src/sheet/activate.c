@@ -37,7 +37,9 @@ static inline __attribute__((always_inline)) void add_these(const float *const *
     const float *from[MOST_ADDENDS];
     for (int k = 0; k < n; k++)
         from[k] = addends[k];
+#ifndef __clang__ /* which warns that it cannot, when it optimises too little to unroll the sum */
 #pragma omp simd
+#endif
     for (size_t i = 0; i < count; i++) {
         float sum = 0;
 #pragma GCC unroll 6
