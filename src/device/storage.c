@@ -6,7 +6,6 @@ typedef struct {
     const PwKernel *kernel; /* the host's */
     PwDevices *devices;
     PwShard *shards; /* one for each device */
-    size_t units;
     GAsyncQueue *done;
     bool busy;
 } DeviceStorage;
@@ -37,7 +36,7 @@ static void start(DeviceStorage *storage, const PwResponseWork *respond,
 static void start_respond(PwWeightStorage *base, const PwResponseWork *work) {
     DeviceStorage *storage = (DeviceStorage *)base;
     if (!work->keep)
-        memset(work->out, 0, storage->units * sizeof *work->out);
+        memset(work->out, 0, base->layout->n_units * sizeof *work->out);
     start(storage, work, NULL);
 }
 
@@ -205,8 +204,6 @@ static PwWeightStorage *new_storage(const PwBackend *backend, PwLayout *layout, 
                         .devices = devices,
                         .shards = g_new0(PwShard, devices->count),
                         .done = g_async_queue_new()};
-    for (uint32_t i = 0; i < layout->n_tiles; i++)
-        storage->units += (size_t)layout->tiles[i].place.rows * (size_t)layout->tiles[i].place.cols;
     GError *failure = NULL;
     for (int i = 0; i < devices->count && !failure; i++) {
         storage->shards[i] = (PwShard){.device = &devices->each[i], .layout = layout, .name = name};

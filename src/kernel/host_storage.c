@@ -16,8 +16,7 @@ typedef struct {
     PwWeightStorage base;
     const PwBackend *backend;
     PwPages weights;
-    PwSparseLayout *sparse; /* or NULL */
-    size_t units;
+    PwSparseLayout *sparse;     /* or NULL */
     size_t all_lines;           /* counting those of a uniform layout for every tile */
     PwConvolution *convolution; /* or NULL */
     uint32_t *listed_lines;     /* for every thread */
@@ -241,7 +240,7 @@ static void respond(HostStorage *storage, const PwResponseWork *work) {
     /* One thread is quicker clearing all of the output than looking at each unwanted tile's. */
     PwResponseWork cleared = *work;
     if (threads == 1 && work->wanted && !work->keep) {
-        memset(work->out, 0, storage->units * sizeof *work->out);
+        memset(work->out, 0, base->layout->n_units * sizeof *work->out);
         cleared.keep = true;
         task.work = &cleared;
     }
@@ -380,10 +379,8 @@ static PwWeightStorage *new_storage(const PwBackend *backend, PwLayout *layout, 
         (PwWeightStorage){.ops = &host_ops, .layout = pw_layout_ref(layout), .users = 1};
     storage->backend = backend;
     storage->counters = g_new0(PwChunkCounter, backend->threads);
-    for (const PwTile *tile = layout->tiles; tile < layout->tiles + layout->n_tiles; tile++) {
-        storage->units += (size_t)(tile->place.rows * tile->place.cols);
-        storage->all_lines += tile->outline->lines;
-    }
+    for (uint32_t i = 0; i < layout->n_tiles; i++)
+        storage->all_lines += layout->tiles[i].outline->lines;
     size_t room = pw_list_room(layout) * (size_t)backend->threads;
     if (map_weights(storage, error) && (storage->signs = PW_NEW(uint8_t, layout->n_tiles, error)) &&
         (storage->listed_lines = PW_NEW(uint32_t, room, error)) &&

@@ -172,6 +172,7 @@ static bool add_patches(PwLayout *layout, const PwRegion *units, const PwCell *c
 PwLayout *pw_layout_new(const PwRegion *units, const PwCell *centres, const PwFootprint *footprint,
                         bool uniform, GError **error) {
     g_autoptr(PwLayout) layout = g_atomic_rc_box_new0(PwLayout);
+    layout->n_units = pw_region_cells(units);
     layout->uniform = uniform;
     layout->outlines = g_hash_table_new_full(hash_key, equal_keys, g_free, free_outline);
     if (!add_tiles(layout, units, centres, footprint, error))

@@ -73,6 +73,7 @@ typedef struct {
 typedef struct {
     PwTile *tiles; /* each rectangle of the region in turn, in raster order */
     uint32_t n_tiles;
+    size_t n_units;
     uint32_t lines, most_lines; /* in all, and in the largest tile */
     /* Whether tiles of one outline have the same lines, as they may when every unit has the same
      * weights. Only an outline's first tile is then written, and nothing learns. */
