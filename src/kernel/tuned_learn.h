@@ -64,12 +64,12 @@ static __attribute__((noinline)) void add_to_batch(const Batch *batch, const PwL
         const PwTile *tile = batch->tiles[i];
         PwUpdate *update = &work->updates[tile - layout->tiles];
         uint8_t *signs = &worker->signs[tile - layout->tiles];
+        if (work->source->negative)
+            *signs = PW_SIGNS_MIXED;
         if (*signs == PW_SIGNS_UNKNOWN)
             *signs = is_positive(tile, weights + (size_t)tile->line * PW_LANES, update->keep_zeros)
                          ? PW_SIGNS_POSITIVE
                          : PW_SIGNS_MIXED;
-        if (work->source->negative)
-            *signs = PW_SIGNS_MIXED;
         const uint32_t end = batch->ends[i];
         if (*signs == PW_SIGNS_MIXED)
             add_to_tile(tile, weights, first, end, false, update, worker, worker->fetch);
