@@ -156,18 +156,17 @@ static inline const PwProjectionSpec *pw_connection_spec(const PwEngine *engine,
     return &engine->model->projections[index];
 }
 
-/* Makes a slot a user of that matrix, in place of any that it had. */
-static inline void pw_hold_matrix(PwActivity **slot, PwActivity *matrix) {
-    matrix->users++;
-    if (*slot)
-        (*slot)->users--;
-    *slot = matrix;
-}
-
 static inline void pw_release_matrix(PwActivity **slot) {
     if (*slot)
         (*slot)->users--;
     *slot = NULL;
+}
+
+/* Makes a slot a user of that matrix, in place of any that it had. */
+static inline void pw_hold_matrix(PwActivity **slot, PwActivity *matrix) {
+    matrix->users++;
+    pw_release_matrix(slot);
+    *slot = matrix;
 }
 
 /* How many units of its destination this rank has. */
