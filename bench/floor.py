@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from statistics import mean
 
 from harness import PAPER, Bench, Case, table
-from quick import MODELS, SHORTENED
+from quick import QUICK_MODELS
 
 HEADS = [
     "Model",
@@ -33,8 +32,5 @@ def row(bench: Bench, name: str, case: Case, cost: float) -> list[str]:
 
 
 def floor(bench: Bench) -> None:
-    rows = [
-        row(bench, name, replace(case, iterations=SHORTENED.get(name, case.iterations)), cost)
-        for name, (case, cost) in MODELS.items()
-    ]
+    rows = [row(bench, name, case, cost) for name, (case, cost) in QUICK_MODELS.items()]
     table("One thread, beside only loading the weights that it needs", HEADS, rows)

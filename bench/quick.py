@@ -28,6 +28,10 @@ MODELS = {
 }
 # The whole of this one would take most of the five minutes.
 SHORTENED = {"lespi, long-range": 200}
+QUICK_MODELS = {
+    name: (replace(case, iterations=SHORTENED.get(name, case.iterations)), cost)
+    for name, (case, cost) in MODELS.items()
+}
 GENERATED = re.compile(
     r"(?<=<!-- bench/run.py writes from here -->\n).*(?=<!-- to here -->)", re.DOTALL
 )
@@ -195,13 +199,7 @@ def compare(bench: Bench, models: dict[str, tuple[Case, float]]) -> Comparison:
 
 
 def quick(bench: Bench) -> Comparison:
-    return compare(
-        bench,
-        {
-            name: (replace(case, iterations=SHORTENED.get(name, case.iterations)), cost)
-            for name, (case, cost) in MODELS.items()
-        },
-    )
+    return compare(bench, QUICK_MODELS)
 
 
 def in_full(bench: Bench) -> Comparison:
