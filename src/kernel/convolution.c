@@ -2,47 +2,80 @@
 
 #include <string.h>
 
-PwConvolution *pw_convolution_new(const float *field, const PwFootprint *footprint,
+static int count_rows(const PwConvolution *convolution) {
+    return 2 * convolution->half + convolution->chains;
+}
+
+static void count_steps(PwConvolution *convolution, const PwFootprint *footprint) {
+    for (int row = 0; row <= 2 * footprint->half; row++)
+        for (int met = row; met < row + convolution->chains; met++)
+            convolution->reach[met] = MAX(convolution->reach[met], footprint->reach[row]);
+    for (int row = 0; row < count_rows(convolution); row++)
+        convolution->first_step[row + 1] =
+            convolution->first_step[row] + 2 * convolution->reach[row] + 1;
+}
+
+static void fill_weights(PwConvolution *convolution, const float *field) {
+    const int half = convolution->half, side = 2 * half + 1;
+    float *weight = convolution->weights;
+    for (int row = 0; row < count_rows(convolution); row++)
+        for (int col = half - convolution->reach[row]; col <= half + convolution->reach[row]; col++)
+            for (int own = row; own > row - convolution->chains; own--)
+                *weight++ = own >= 0 && own < side ? field[(ptrdiff_t)own * side + col] : 0;
+}
+
+static void fill_offsets(PwConvolution *convolution) {
+    const int half = convolution->half;
+    ptrdiff_t *offset = convolution->offsets;
+    for (int row = 0; row < count_rows(convolution); row++)
+        for (int col = half - convolution->reach[row]; col <= half + convolution->reach[row]; col++)
+            *offset++ = row * (ptrdiff_t)convolution->stride + col;
+}
+
+PwConvolution *pw_convolution_new(const float *field, const PwFootprint *footprint, int chains,
                                   GError **error) {
-    PwConvolution *convolution = g_new0(PwConvolution, 1);
-    convolution->half = footprint->half;
-    const size_t side = 2 * (size_t)footprint->half + 1;
-    const size_t height = pw_convolution_height(convolution);
-    if (!(convolution->columns = PW_NEW(float, side *height, error)) ||
-        !(convolution->reach = PW_NEW(int, side + PW_PATCH_ROWS - 1, error))) {
+    PwConvolution *convolution = g_new(PwConvolution, 1);
+    const int half = footprint->half, rows = 2 * half + chains;
+    *convolution = (PwConvolution){.half = half,
+                                   .chains = chains,
+                                   .reach = g_new0(int, rows),
+                                   .first_step = g_new0(int, rows + 1),
+                                   .margin = PW_LANES + (half <= PW_NARROW_HALF ? 2 * half : 0)};
+    count_steps(convolution, footprint);
+    const size_t steps = (size_t)convolution->first_step[rows];
+    if (!(convolution->weights = PW_NEW(float, steps *(size_t)chains, error)) ||
+        !(convolution->offsets = PW_NEW(ptrdiff_t, steps, error))) {
         pw_convolution_free(convolution);
         return NULL;
     }
-    for (size_t row = 0; row < side; row++) {
-        for (size_t col = 0; col < side; col++)
-            convolution->columns[col * height + PW_PATCH_ROWS - 1 + row] = field[row * side + col];
-        for (size_t met = row; met < row + PW_PATCH_ROWS; met++)
-            convolution->reach[met] = MAX(convolution->reach[met], footprint->reach[row]);
-    }
+    fill_weights(convolution, field);
     return convolution;
 }
 
 void pw_convolution_free(PwConvolution *convolution) {
     if (!convolution)
         return;
-    g_free(convolution->columns);
     g_free(convolution->reach);
-    g_free(convolution->rows);
+    g_free(convolution->first_step);
+    g_free(convolution->weights);
+    g_free(convolution->offsets);
+    g_free(convolution->copies);
     g_free(convolution);
 }
 
 bool pw_convolution_fit(PwConvolution *convolution, PwRect window, int threads) {
-    const size_t stride = (size_t)window.cols + PW_LANES;
-    const size_t room = (size_t)window.rows * stride + PW_LANES;
+    const size_t stride = (size_t)window.cols + convolution->margin;
+    const size_t room = (size_t)window.rows * stride + convolution->margin;
     if (stride != convolution->stride || room > convolution->room ||
         threads > convolution->threads) {
-        g_free(convolution->rows);
-        convolution->rows = PW_NEW(float, room *(size_t)threads, NULL);
-        convolution->room = convolution->rows ? room : 0;
+        g_free(convolution->copies);
+        convolution->copies = PW_NEW(float, room *(size_t)threads, NULL);
+        convolution->room = convolution->copies ? room : 0;
         convolution->stride = stride;
         convolution->threads = threads;
+        fill_offsets(convolution);
     }
-    return convolution->rows;
+    return convolution->copies;
 }
 
 void pw_convolution_take(const PwConvolution *convolution, const PwActivity *source,
@@ -50,8 +83,9 @@ void pw_convolution_take(const PwConvolution *convolution, const PwActivity *sou
     const PwRect window = source->window;
     const size_t cols = (size_t)window.cols;
     /* From another core's cache, fewer lines come sooner. */
-    const bool from_list = queue->thread > 0 && source->count < pw_rect_cells(window) / 2;
-    float *to = pw_convolution_rows(convolution, queue->thread) + PW_LANES;
+    const bool from_list =
+        queue->thread > 0 && source->listed && source->count < pw_rect_cells(window) / 2;
+    float *to = pw_convolution_copy(convolution, queue->thread) + convolution->margin;
     for (int row = 0; row < window.rows; row++, to += convolution->stride) {
         const uint32_t first = pw_activity_before(source, window.row + row),
                        end = pw_activity_before(source, window.row + row + 1);

@@ -11,38 +11,43 @@
 #include "kernel/layout.h"
 #include "kernel/work_stealing.h"
 
+/* A field with at most this half-width is narrow: going along the whole of its rows is quicker than
+ * finding which part of each meets an active cell. */
+#define PW_NARROW_HALF 9
+
+/* A kernel takes `chains` rows of units at a time. The rows of the source that they read are its
+ * "rows" here, and count from the top. A "step" is one column of the field in one of those rows:
+ * one load of the source, which serves every chain. Steps are in raster order. */
 typedef struct {
-    int half;
-    /* The field column by column, each with PW_PATCH_ROWS - 1 zeros before it and after. */
-    float *columns;
-    /* For each source row that a patch reads, from its top: the largest of the footprint's reaches
-     * that meet that row. */
-    int *reach;
+    int half, chains;
+    int *reach;      /* for each row: the columns on either side of the centre that have steps */
+    int *first_step; /* for each row, and one more */
+    float *weights;  /* [step][chain] */
+    ptrdiff_t
+        *offsets; /* for each step: its first cell in `copies`, from that of row 0, column 0 */
+
     /* For each thread, in a part of `room` floats: the source's rows, less the silent ones unless
-     * it is dense, with PW_LANES zeros on either side of each. The first row's own cells start at
-     * PW_LANES, and the next row's `stride` later. */
-    float *rows;
-    size_t stride, room;
+     * it is dense, with `margin` zeros on either side of each. The first row's own cells start at
+     * `margin`, and the next row's `stride` later. */
+    float *copies;
+    size_t margin, stride, room;
     int threads;
 } PwConvolution;
 
-static inline size_t pw_convolution_height(const PwConvolution *convolution) {
-    return 2 * ((size_t)convolution->half + PW_PATCH_ROWS) - 1;
-}
-
 /* `field` is [2 half + 1] squared. */
-PwConvolution *pw_convolution_new(const float *field, const PwFootprint *footprint, GError **error);
+PwConvolution *pw_convolution_new(const float *field, const PwFootprint *footprint, int chains,
+                                  GError **error);
 void pw_convolution_free(PwConvolution *convolution);
 
 /* Makes room for that many threads to take sources with this window. False if there is no memory.
  */
 bool pw_convolution_fit(PwConvolution *convolution, PwRect window, int threads);
 
-static inline float *pw_convolution_rows(const PwConvolution *convolution, uint32_t thread) {
-    return convolution->rows + thread * convolution->room;
+static inline float *pw_convolution_copy(const PwConvolution *convolution, uint32_t thread) {
+    return convolution->copies + thread * convolution->room;
 }
 
-/* Copies a source into one thread's rows. */
+/* Copies a source for one thread. */
 void pw_convolution_take(const PwConvolution *convolution, const PwActivity *source,
                          const PwWorkQueue *queue);
 

@@ -235,7 +235,8 @@ static void respond(HostStorage *storage, const PwResponseWork *work) {
                  .in_l2 = in_l2,
                  .chunk = pw_layout_chunk_size(base->layout, convolves, storage->backend->threads)};
     const PwKernel *kernel = kernel_of(storage);
-    if (!work->distance && !(kernel->reads_dense && pw_activity_is_dense(work->source)))
+    const bool narrow = convolves && storage->convolution->half <= PW_NARROW_HALF;
+    if (!work->distance && !narrow && !(kernel->reads_dense && pw_activity_is_dense(work->source)))
         pw_kernel_ensure_listed(kernel, work->source);
     /* One thread is quicker clearing all of the output than looking at each unwanted tile's. */
     PwResponseWork cleared = *work;
@@ -333,7 +334,8 @@ static bool set_field(PwWeightStorage *base, const float *field, const PwFootpri
     g_clear_pointer(&storage->convolution, pw_convolution_free);
     if (!base->layout->patches || !storage->backend->kernel.convolve)
         return true;
-    storage->convolution = pw_convolution_new(field, footprint, error);
+    storage->convolution =
+        pw_convolution_new(field, footprint, storage->backend->kernel.chains, error);
     return storage->convolution != NULL;
 }
 

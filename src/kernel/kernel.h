@@ -65,6 +65,7 @@ typedef struct PwKernel {
     bool caches;      /* `dot` uses the worker's weight cache */
     bool reads_dense; /* without a cache, `dot` and `convolve` need no list of a dense source */
     bool blas;        /* the dot product of a fully connected projection goes to the library */
+    int chains;       /* the rows of a patch that `convolve` takes at a time */
     PwFetch fetch;
 } PwKernel;
 

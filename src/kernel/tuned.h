@@ -200,7 +200,8 @@ static void distance(const PwTile *tile, const void *stored, const PwActivity *s
         .name = (its_name), .available = (is_available), .index = index_activity,                  \
         .list = list_activity, .dot = dot, .dot_pair = dot_pair,                                   \
         .convolve = IN_HALF ? NULL : convolve, .distance = distance, .add = add,                   \
-        .rewrite = rewrite, .half = (its_half), .caches = true, .reads_dense = true                \
+        .rewrite = rewrite, .half = (its_half), .caches = true, .reads_dense = true,               \
+        .chains = CHAINS                                                                           \
     }
 
 #endif

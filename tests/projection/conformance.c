@@ -73,6 +73,11 @@ static const Case cases[] = {
      GABOR "radius: 0.3, shared: true, shape: square", false},
     {"bounds: [-2, -0.1, 2, 0.1], density: 30", "bounds: [-0.4, -0.1, 0.4, 0], density: 30",
      "radius: 0.85, shared: true, weights: {type: gaussian, size: 1, x: 0.2}", false},
+    /* The widest of the narrow fields, and the narrowest of the wide, reaching off the source. */
+    {"bounds: [-2, -0.4, 2, 0.4], density: 20", "bounds: [-3, -1, 3, 0.55], density: 20",
+     GABOR "radius: 0.47, shared: true", false},
+    {"bounds: [-2, -0.4, 2, 0.4], density: 20", "bounds: [-3, -1, 3, 0.55], density: 20",
+     GABOR "radius: 0.52, shared: true", false},
     {"radius: 0.5, density: 31", SQUARE, GABOR "radius: 0.2, shared: true", false},
     {SQUARE, SQUARE, GABOR "radius: 0.25, shared: true, periodic: true", false},
     {SQUARE, SQUARE,
