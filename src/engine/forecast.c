@@ -35,7 +35,7 @@ static void add_projection(const PwDecomposition *decomposition, const PwLocalPa
                            int index, PwRankForecast *rank) {
     const PwConnectionCounts *counts = &local->counts[index];
     const PwWeightForecast weights = pw_forecast_weights(decomposition, local, index);
-    size_t unit_bytes = sizeof(PwCell) + sizeof(float) + sizeof(double) +
+    size_t unit_bytes = sizeof(PwCell) + 2 * sizeof(float) + sizeof(double) +
                         (sizeof(PwTile) + sizeof(PwUpdate)) / PW_LANES;
     const PwFormula *formula = decomposition->model->projections[index].learning_formula;
     if (formula)

@@ -46,6 +46,10 @@ static inline Lanes lanes_sub(Lanes a, Lanes b) {
     return (Lanes){_mm256_sub_ps(a.low, b.low), _mm256_sub_ps(a.high, b.high)};
 }
 
+static inline Lanes lanes_max(Lanes a, Lanes b) {
+    return (Lanes){_mm256_max_ps(a.low, b.low), _mm256_max_ps(a.high, b.high)};
+}
+
 static inline Lanes lanes_abs(Lanes a) {
     const __m256 sign = _mm256_set1_ps(-0.0f);
     return (Lanes){_mm256_andnot_ps(sign, a.low), _mm256_andnot_ps(sign, a.high)};

@@ -29,6 +29,10 @@ static inline Lanes lanes_sub(Lanes a, Lanes b) {
     return _mm512_sub_ps(a, b);
 }
 
+static inline Lanes lanes_max(Lanes a, Lanes b) {
+    return _mm512_max_ps(a, b);
+}
+
 static inline Lanes lanes_abs(Lanes a) {
     return _mm512_abs_ps(a);
 }

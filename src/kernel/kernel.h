@@ -50,7 +50,8 @@ typedef struct PwKernel {
      */
     void (*convolve)(const PwLayout *layout, const PwConvolution *convolution,
                      const PwResponseWork *work, const PwWorker *worker);
-    /* The part of the learning that is `added`, from a listed source. */
+    /* The part of the learning that is `added`, from a listed source. It comes before `rewrite`,
+     * and may leave anything in the other lanes' results. */
     void (*add)(const PwLayout *layout, void *weights, const PwLearningWork *work,
                 const PwWorker *worker);
     /* In these two, `lines` is the tile's own. This one gives squared distances. */

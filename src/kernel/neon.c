@@ -46,6 +46,11 @@ static inline Lanes lanes_sub(Lanes a, Lanes b) {
     return (Lanes){a.q0 - b.q0, a.q1 - b.q1, a.q2 - b.q2, a.q3 - b.q3};
 }
 
+static inline Lanes lanes_max(Lanes a, Lanes b) {
+    return (Lanes){vmaxq_f32(a.q0, b.q0), vmaxq_f32(a.q1, b.q1), vmaxq_f32(a.q2, b.q2),
+                   vmaxq_f32(a.q3, b.q3)};
+}
+
 static inline Lanes lanes_abs(Lanes a) {
     return (Lanes){vabsq_f32(a.q0), vabsq_f32(a.q1), vabsq_f32(a.q2), vabsq_f32(a.q3)};
 }

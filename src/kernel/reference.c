@@ -92,7 +92,7 @@ static void add_to_tile(const PwTile *tile, Weight *stored, const PwActivity *so
     const bool keep_zeros = update->keep_zeros;
     uint32_t keys[PW_LANES] = {0};
     pw_rounding_keys(update->key, tile, IN_HALF ? update->added : 0, keys);
-    float growth[PW_LANES] = {0};
+    float growth[PW_LANES] = {0}, peak[PW_LANES] = {0};
     for (int strip = 0; strip < tile->outline->n_strips; strip++) {
         PwActiveRun run = pw_strip_active(tile, strip, source);
         *worker->lines_read += run.end - run.first;
@@ -106,13 +106,17 @@ static void add_to_tile(const PwTile *tile, Weight *stored, const PwActivity *so
                 const float w = value_of(weights[lane]);
                 float next = pw_flush(fmaf(update->input[lane], x, w));
                 next = changing & pw_lane_bits[lane] && !(keep_zeros && w == 0) ? next : w;
-                growth[lane] += fabsf(set_weight(&weights[lane], next, keys[lane])) - fabsf(w);
+                next = set_weight(&weights[lane], next, keys[lane]);
+                growth[lane] += fabsf(next) - fabsf(w);
+                peak[lane] = MAX(next, peak[lane]);
             }
         }
     }
     for (int lane = 0; lane < PW_LANES; lane++)
-        if (update->added & pw_lane_bits[lane])
+        if (update->added & pw_lane_bits[lane]) {
             update->result[lane] = growth[lane];
+            update->peak[lane] = peak[lane];
+        }
 }
 
 static void add(const PwLayout *layout, void *weights, const PwLearningWork *work,
@@ -136,7 +140,7 @@ static void rewrite(const PwTile *tile, void *stored, const PwActivity *source, 
     uint32_t keys[PW_LANES] = {0};
     pw_rounding_keys(update->key, tile, IN_HALF ? update->rewritten : 0, keys);
     double sums[PW_LANES] = {0};
-    float along[PW_LANES] = {0};
+    float along[PW_LANES] = {0}, peak[PW_LANES] = {0};
     for (int strip = 0; strip < tile->outline->n_strips; strip++) {
         const float *values = source ? pw_strip_values(tile, strip, source) : NULL;
         for (int i = 0; i < tile->outline->strips[strip].count; i++, lines += PW_LANES) {
@@ -150,6 +154,7 @@ static void rewrite(const PwTile *tile, void *stored, const PwActivity *source, 
                 next = changing & pw_lane_bits[lane] && !(keep_zeros && w == 0) ? next : w;
                 next = set_weight(&lines[lane], next, keys[lane]);
                 along[lane] = fmaf(fabsf(next), squares ? fabsf(next) : 1, along[lane]);
+                peak[lane] = MAX(next, peak[lane]);
             }
         }
         if (!pw_strip_ends_row(tile->outline, strip))
@@ -159,8 +164,10 @@ static void rewrite(const PwTile *tile, void *stored, const PwActivity *source, 
         memset(along, 0, sizeof along);
     }
     for (int lane = 0; lane < PW_LANES; lane++)
-        if (update->rewritten & pw_lane_bits[lane])
+        if (update->rewritten & pw_lane_bits[lane]) {
             update->result[lane] = sums[lane];
+            update->peak[lane] = peak[lane];
+        }
 }
 
 const PwKernel KERNEL_SYMBOL(pw_kernel_reference) = {

@@ -1,6 +1,6 @@
 /* The tuned loops, for each instruction set's file to include once it has defined:
  *
- *   Lanes, 16 floats, with lanes_load, _store, _all, _fma, _add, _sub, _abs and _flush;
+ *   Lanes, 16 floats, with lanes_load, _store, _all, _fma, _add, _sub, _max, _abs and _flush;
  *   CHAINS: how many of them to keep in registers, which divides PW_PATCH_ROWS;
  *   lanes_select(bits, a, b): a where the lane's bit is set, else b;
  *   lanes_where_positive(test, a): a where `test` is positive, and 0 where it is +0;

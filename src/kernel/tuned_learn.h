@@ -33,27 +33,30 @@ add_to_tile(const PwTile *tile, Weight *weights, size_t first, size_t end, bool 
     const bool keep_zeros = update->keep_zeros;
     uint32_t keys[PW_LANES] = {0};
     pw_rounding_keys(update->key, tile, IN_HALF ? update->added : 0, keys);
-    Lanes growth = zero;
+    Lanes growth = zero, peak = zero;
 #pragma GCC unroll 2
     for (size_t i = first; i < end; i++) {
         prefetch_line(weights, listed[i + AHEAD], fetch);
         Weight *line = weights + (size_t)listed[i] * PW_LANES;
         const Lanes w = weights_load(line), x = lanes_all(values[i]);
         if (positive) {
-            const Lanes next = lanes_fma(lanes_where_positive(w, input), x, w);
-            growth = lanes_add(growth, lanes_sub(set_weights(line, next, keys), w));
+            const Lanes next =
+                set_weights(line, lanes_fma(lanes_where_positive(w, input), x, w), keys);
+            growth = lanes_add(growth, lanes_sub(next, w));
+            peak = lanes_max(next, peak);
             continue;
         }
         const Lanes step =
             lanes_select(connected(lanes[listed[i] - top], w, keep_zeros), input, zero);
         const Lanes next = set_weights(line, lanes_flush(lanes_fma(step, x, w)), keys);
         growth = lanes_add(growth, lanes_sub(lanes_abs(next), lanes_abs(w)));
+        peak = lanes_max(next, peak);
     }
     float grown[PW_LANES];
     lanes_store(grown, growth);
-    const unsigned added = update->added;
+    lanes_store(update->peak, peak);
     for (int lane = 0; lane < PW_LANES; lane++)
-        update->result[lane] = added >> lane & 1 ? grown[lane] : update->result[lane];
+        update->result[lane] = grown[lane];
 }
 
 static __attribute__((noinline)) void add_to_batch(const Batch *batch, const PwLayout *layout,
@@ -110,7 +113,7 @@ static void rewrite(const PwTile *tile, void *stored, const PwActivity *source, 
     uint32_t keys[PW_LANES] = {0};
     pw_rounding_keys(update->key, tile, IN_HALF ? update->rewritten : 0, keys);
     double sums[PW_LANES] = {0};
-    Lanes along = zero;
+    Lanes along = zero, peak = zero;
     for (int strip = 0; strip < tile->outline->n_strips; strip++) {
         const float *values = source ? pw_strip_values(tile, strip, source) : NULL;
         for (int i = 0, count = tile->outline->strips[strip].count; i < count;
@@ -120,6 +123,7 @@ static void rewrite(const PwTile *tile, void *stored, const PwActivity *source, 
             next = lanes_select(connected(*lanes++, w, keep_zeros), next, zero);
             next = set_weights(lines, next, keys);
             along = squares ? lanes_fma(next, next, along) : lanes_add(lanes_abs(next), along);
+            peak = lanes_max(next, peak);
         }
         if (!pw_strip_ends_row(tile->outline, strip))
             continue;
@@ -129,6 +133,7 @@ static void rewrite(const PwTile *tile, void *stored, const PwActivity *source, 
         for (int lane = 0; lane < PW_LANES; lane++)
             sums[lane] += row_sums[lane];
     }
+    lanes_store(update->peak, lanes_select(update->rewritten, peak, lanes_load(update->peak)));
     for (int lane = 0; lane < PW_LANES; lane++)
         if (update->rewritten >> lane & 1)
             update->result[lane] = sums[lane];

@@ -44,6 +44,7 @@ typedef struct {
      * more than the weights from active sources. */
     float *scale;
     double *sum;            /* of the stored weights' sizes, or under L2 their squares */
+    float *peak;            /* with `has_ceilings`: above 0, and no stored weight is larger */
     float *trace;           /* or NULL */
     PwFormulaState *memory; /* NULL, or the variables of a rule that is a formula */
 } PwUnitValues;

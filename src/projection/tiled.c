@@ -130,6 +130,7 @@ static void free_tiled(PwProjection *base) {
     g_free(tiled->values.centre);
     g_free(tiled->values.scale);
     g_free(tiled->values.sum);
+    g_free(tiled->values.peak);
     g_free(tiled->values.trace);
     pw_tiled_formula_clear(tiled);
     g_free(tiled->shared_weights);
@@ -163,8 +164,9 @@ static PwAbilities abilities(const PwProjectionPlan *plan) {
     return (PwAbilities){
         .sums_weighted_inputs = sums,
         .computes_in_parts = sums && !plan->geometry.periodic,
-        .has_ceilings =
-            sums && !plan->geometry.periodic && !plan->shared && plan->norm != PW_NORM_L2,
+        /* Devices do not report their peaks. */
+        .has_ceilings = sums && !plan->geometry.periodic && !plan->shared &&
+                        !(plan->backend && plan->backend->asynchronous),
         .unpacks_to_matrix =
             !plan->shared && !plan->geometry.periodic && plan->geometry.shape != PW_SHAPE_POINT,
         /* A device has kernels for the built-in sums and any rule's `change`, on floats, but cannot
@@ -186,6 +188,7 @@ static PwTiledProjection *allocate(const PwProjectionPlan *plan, const PwRegion 
     tiled->n = pw_geometry_n_units(&plan->geometry);
     tiled->values.scale = PW_NEW(float, tiled->count, failure);
     tiled->values.sum = PW_NEW(double, tiled->count, failure);
+    tiled->values.peak = PW_NEW(float, tiled->count, failure);
     if (plan->rule && plan->rule->traced)
         tiled->values.trace = PW_NEW(float, tiled->count, failure);
     return tiled;
@@ -218,6 +221,7 @@ static PwProjection *clone_tiled(PwProjection *base, GError **error) {
     if (!failure) {
         memcpy(clone->values.scale, tiled->values.scale, tiled->count * sizeof(float));
         memcpy(clone->values.sum, tiled->values.sum, tiled->count * sizeof(double));
+        memcpy(clone->values.peak, tiled->values.peak, tiled->count * sizeof(float));
         if (tiled->values.trace)
             memcpy(clone->values.trace, tiled->values.trace, tiled->count * sizeof(float));
         if (tiled->plan.formula)

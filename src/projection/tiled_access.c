@@ -125,6 +125,7 @@ bool pw_tiled_update_sums(const PwTiledProjection *tiled, const PwTile *tile, ui
         if (!isfinite(same.result[lane]))
             return pw_fail(error, "a weight is not finite");
         tiled->values.sum[pw_lane_unit(tile, lane)] = same.result[lane];
+        tiled->values.peak[pw_lane_unit(tile, lane)] = MAX(same.peak[lane], PW_TINY);
     }
     return true;
 }

@@ -1,5 +1,5 @@
-/* Upper bounds on a response, without reading a weight. If no source in a unit's field has risen by
- * more than d, its response has risen by at most d times the sum of its weights. */
+/* Upper bounds on a response, without reading a weight. It has risen by at most the unit's largest
+ * weight times the sum of all the rises around its field. */
 #include "projection/tiled.h"
 
 #include "core/threads.h"
@@ -11,90 +11,77 @@ typedef struct {
     float *ceilings;
 } Raising;
 
-/* In source cells. Tiles side by side read the same rows, and share one search down them. */
-enum { BAND_COLS = 2048 };
+/* In source cells. Tiles side by side read the same rows, and share one sum down them. */
+enum { BAND_COLS = 2048, STEP = 16 };
 
 typedef struct {
-    PwRect cells;
-    /* The largest in each column, or 0. These are the bits of floats, which have the same order as
-     * the floats do unless both are negative, and whose maximum vectorises. */
-    int32_t rises[BAND_COLS];
+    PwRect cells;                      /* those that have been summed */
+    float rises[BAND_COLS + 2 * STEP]; /* for each of their columns */
 } Band;
 
-PW_WIDE static void search_band(const Raising *raising, Band *band) {
-    const PwRect cells = band->cells, window = raising->after->window;
-    int32_t *restrict rises = band->rises;
-    memset(rises, 0, (size_t)cells.cols * sizeof *rises);
-    for (int row = cells.row; row < cells.row + cells.rows; row++) {
-        const size_t first = pw_rect_index(window, row, cells.col);
-        const float *before = raising->before->dense + first;
-        const float *after = raising->after->dense + first;
-#pragma omp simd
-        for (int col = 0; col < cells.cols; col++) {
-            const float rise = after[col] - before[col];
-            int32_t bits;
-            memcpy(&bits, &rise, sizeof bits);
-            rises[col] = MAX(bits, rises[col]);
-        }
-    }
-}
-
-/* The last vector overlaps the one before it. */
-static inline int32_t largest_of(const int32_t *values, int count) {
-    enum { WIDTH = 8 };
-    int32_t most[WIDTH] = {0}, largest = 0;
-    for (int done = 0; count >= WIDTH && done < count; done += WIDTH) {
-        const int32_t *some = values + MIN(done, count - WIDTH);
-#pragma omp simd
-        for (int i = 0; i < WIDTH; i++)
-            most[i] = MAX(most[i], some[i]);
-    }
-    for (int i = 0; i < WIDTH; i++)
-        largest = MAX(largest, most[i]);
-    for (int i = 0; count < WIDTH && i < count; i++)
-        largest = MAX(largest, values[i]);
-    return largest;
-}
-
-static inline float largest_rise(const Raising *raising, const PwTile *tile, Band *band) {
+/* Widens the band by STEP columns, of which any past the window's edge mean nothing. */
+static inline void widen(const Raising *raising, Band *band) {
     const PwRect window = raising->after->window;
-    const int rows = tile->outline->rows, end = tile->origin.col + tile->outline->cols;
-    int32_t largest = 0;
-    for (int col = tile->origin.col; rows && col < end;) {
-        PwRect *cells = &band->cells;
-        if (cells->row != tile->origin.row || cells->rows != rows || col < cells->col ||
-            col >= cells->col + cells->cols) {
-            *cells = (PwRect){tile->origin.row, col, rows,
-                              MIN(BAND_COLS, window.col + window.cols - col)};
-            search_band(raising, band);
+    size_t cell = pw_rect_index(window, band->cells.row, band->cells.col + band->cells.cols);
+    const float *before = raising->before->dense, *after = raising->after->dense;
+    float sums[STEP] = {0};
+    for (int row = 0; row < band->cells.rows; row++, cell += (size_t)window.cols)
+#pragma omp simd
+        for (size_t i = 0; i < STEP; i++) {
+            const float rise = after[cell + i] - before[cell + i];
+            sums[i] += rise > 0 ? rise : 0;
         }
-        const int stop = MIN(end, cells->col + cells->cols);
-        const int32_t bits = largest_of(band->rises + (col - cells->col), stop - col);
-        largest = MAX(largest, bits);
-        col = stop;
-    }
-    float rise;
-    memcpy(&rise, &largest, sizeof rise);
-    return rise;
+    memcpy(band->rises + band->cells.cols, sums, sizeof sums);
+    band->cells.cols += STEP;
 }
 
-static inline void raise_row(float *restrict ceilings, const float *scale, const double *sum,
+/* The sum of the rises in the box around a tile's fields. */
+static inline float total_rise(const Raising *raising, const PwTile *tile, Band *band) {
+    const int rows = tile->outline->rows, end = tile->origin.col + tile->outline->cols;
+    PwRect *cells = &band->cells;
+    float total = 0;
+    for (int col = tile->origin.col; rows && col < end; col += STEP) {
+        if (cells->row != tile->origin.row || cells->rows != rows || col < cells->col ||
+            col > cells->col + cells->cols || col >= cells->col + BAND_COLS)
+            *cells = (PwRect){tile->origin.row, col, rows, 0};
+        const int count = MIN(STEP, end - col);
+        if (col + count > cells->col + cells->cols)
+            widen(raising, band);
+        const float *rises = band->rises + (col - cells->col);
+        float part[STEP];
+#pragma omp simd
+        for (int i = 0; i < STEP; i++) {
+            const float rise = rises[i];
+            part[i] = i < count ? rise : 0;
+        }
+        float four[4];
+#pragma omp simd
+        for (int i = 0; i < 4; i++)
+            four[i] = (part[i] + part[i + 8]) + (part[i + 4] + part[i + 12]);
+        total += (four[0] + four[2]) + (four[1] + four[3]);
+    }
+    return total;
+}
+
+static inline void raise_row(float *restrict ceilings, const float *scale, const float *peak,
                              float gain, float flushed, float margin, int count) {
 #pragma omp simd
     for (int i = 0; i < count; i++)
-        ceilings[i] = margin * (ceilings[i] + gain * (scale[i] * (float)sum[i])) + flushed;
+        ceilings[i] = margin * (ceilings[i] + gain * (scale[i] * peak[i])) + flushed;
 }
 
 PW_WIDE static void raise_tiles(const Raising *raising, size_t first, size_t end) {
     const PwLayout *layout = raising->tiled->storage->layout;
     const PwUnitValues values = raising->tiled->values;
+    const PwRect window = raising->after->window;
     /* A chain of n terms of one sign is off by at most n parts in 2^24. Three count here: the old
-     * response, the new one and the sum of the weights. */
-    const float margin = expf(0x1p-22f * (float)(layout->most_lines + 16));
+     * response, the new one and the sum of the rises. */
+    const float margin =
+        expf(0x1p-24f * (2 * (float)layout->most_lines + (float)(window.rows + window.cols + 64)));
     Band band;
     band.cells = (PwRect){0};
     for (const PwTile *tile = layout->tiles + first; tile < layout->tiles + end; tile++) {
-        const float rise = largest_rise(raising, tile, &band), gain = raising->strength * rise;
+        const float rise = total_rise(raising, tile, &band), gain = raising->strength * rise;
         /* Rounding keeps order, so a sum cannot rise unless a source has. */
         if (rise == 0)
             continue;
@@ -103,10 +90,10 @@ PW_WIDE static void raise_tiles(const Raising *raising, size_t first, size_t end
         size_t unit = tile->place.unit;
         for (int row = 0; row < tile->place.rows; row++, unit += (size_t)tile->place.stride)
             if (tile->place.cols == PW_TILE_SIDE)
-                raise_row(raising->ceilings + unit, values.scale + unit, values.sum + unit, gain,
+                raise_row(raising->ceilings + unit, values.scale + unit, values.peak + unit, gain,
                           flushed, margin, PW_TILE_SIDE);
             else
-                raise_row(raising->ceilings + unit, values.scale + unit, values.sum + unit, gain,
+                raise_row(raising->ceilings + unit, values.scale + unit, values.peak + unit, gain,
                           flushed, margin, tile->place.cols);
     }
 }

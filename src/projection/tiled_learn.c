@@ -285,6 +285,8 @@ static uint64_t record_sums(const void *data, uint32_t thread, uint32_t threads)
             if (!isfinite(next) && tiled->plan.formula)
                 pw_formula_note_fault(tiled->values.memory, pw_lane_unit(tile, lane));
             *sum = next < 0 ? 0 : next;
+            float *peak = &tiled->values.peak[pw_lane_unit(tile, lane)];
+            *peak = MAX(update->peak[lane], update->added >> lane & 1 ? *peak : PW_TINY);
         }
     }
     return failures;

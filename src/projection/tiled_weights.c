@@ -59,9 +59,11 @@ bool pw_tiled_repeat_shared(PwTiledProjection *tiled, GError **error) {
     for (uint32_t i = 0; i < layout->n_tiles; i++) {
         const PwTile *tile = &layout->tiles[i], *first = &layout->tiles[tile->outline->first_tile];
         for (int lane = 0; lane < PW_LANES; lane++)
-            if (pw_lane_is_used(tile, lane))
-                tiled->values.sum[pw_lane_unit(tile, lane)] =
-                    tiled->values.sum[pw_lane_unit(first, lane)];
+            if (pw_lane_is_used(tile, lane)) {
+                const size_t to = pw_lane_unit(tile, lane), from = pw_lane_unit(first, lane);
+                tiled->values.sum[to] = tiled->values.sum[from];
+                tiled->values.peak[to] = tiled->values.peak[from];
+            }
     }
     return !storage->ops->set_field ||
            storage->ops->set_field(storage, tiled->shared_weights, &tiled->footprint, error);

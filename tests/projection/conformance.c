@@ -225,6 +225,50 @@ static void check_wanted(const Life *life, const float *full, bool keep) {
     }
 }
 
+/* Where nothing is negative, weights are only added to or rewritten, so each peak is exact. */
+static void check_peaks(const Life *life, const PwProjection *projection) {
+    const PwProjectionContents held = projection->ops->contents(projection);
+    if (!projection->can.has_ceilings || held.negative)
+        return;
+    g_autofree float *weights = stored_weights(life, projection);
+    for (size_t unit = 0, next = 0; unit < life->count; unit++) {
+        float largest = PW_TINY;
+        for (size_t cell = 0; cell < field_cells(life); cell++)
+            largest = fmaxf(largest, weights[next++]);
+        if (held.values.peak[unit] != largest)
+            cr_assert_fail("a peak of %g for %g: %s", held.values.peak[unit], largest,
+                           life->kind->projection);
+    }
+}
+
+/* When one source alone wakes, a unit whose largest weight it has leaves the ceilings no slack. */
+static void check_lone_source(const Life *life) {
+    const PwProjection *projection = life->projection;
+    if (!projection->can.has_ceilings || projection->ops->contents(projection).negative)
+        return;
+    const PwRect window = life->source->window;
+    Life lone = *life;
+    PwActivity *silence = pw_activity_new(window, NULL);
+    lone.source = pw_activity_new(window, NULL);
+    g_autofree float *response = g_new(float, life->count);
+    g_autofree float *ceilings = g_new(float, life->count);
+    for (size_t cell = life->learnings; cell < pw_rect_cells(window);
+         cell += pw_rect_cells(window) / 7 + 1) {
+        lone.source->dense[cell] = 0.7f;
+        life->backend->kernel.index(lone.source);
+        activate(&lone, (PwActivationRequest){.out = response});
+        memset(ceilings, 0, life->count * sizeof *ceilings);
+        projection->ops->raise_ceilings(projection, silence, lone.source, -1.5f, ceilings);
+        for (size_t unit = 0; unit < life->count; unit++)
+            if (!(ceilings[unit] <= response[unit]))
+                cr_assert_fail("a ceiling of %g for %g: %s", ceilings[unit], response[unit],
+                               life->kind->projection);
+        lone.source->dense[cell] = 0;
+    }
+    pw_activity_free(silence);
+    pw_activity_free(lone.source);
+}
+
 /* The response to the present source is `full`. The other source has some cells fewer, some more,
  * and the rest a little larger or smaller. */
 static void check_second_source(const Life *life, const float *full) {
@@ -252,9 +296,11 @@ static void check_second_source(const Life *life, const float *full) {
     if (projection->can.has_ceilings && !held.negative && !life->source->negative) {
         memcpy(first, full, bytes);
         projection->ops->raise_ceilings(projection, life->source, other.source, -1.5f, first);
+        double risen = 0;
+        for (size_t cell = 0; cell < pw_rect_cells(other.source->window); cell++)
+            risen += fmax(other.source->dense[cell] - life->source->dense[cell], 0);
         for (size_t unit = 0; unit < life->count; unit++) {
-            /* No source has risen by more than 0.02. */
-            const double most = 1.5 * 0.02 * held.values.scale[unit] * held.values.sum[unit];
+            const double most = 1.5 * risen * held.values.scale[unit] * held.values.peak[unit];
             if (!(first[unit] <= wanted[unit] && first[unit] >= 1.01 * (full[unit] - most) - 1e-9))
                 cr_assert_fail("a ceiling of %g, from %g to %g: %s", first[unit], full[unit],
                                wanted[unit], life->kind->projection);
@@ -344,6 +390,8 @@ static void train(Life *life) {
         learn(life);
     }
     check_weights(life);
+    check_peaks(life, life->projection);
+    check_lone_source(life);
 }
 
 /* Takes weights as they are stored, with scales of 1. */
@@ -389,6 +437,7 @@ static void live(Life *life) {
     g_autofree float *cloned = stored_weights(life, clone);
     cr_assert_arr_eq(cloned, first, life->count * field_cells(life) * sizeof *first,
                      "learning reached a clone");
+    check_peaks(life, clone);
 
     if (life->oracle.geometry.half > 1) {
         oracle_shrink(&life->oracle, life->oracle.geometry.half - 1);
