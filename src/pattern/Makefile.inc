@@ -12,11 +12,15 @@ libinternal_la_SOURCES += \
 	%D%/formula.c \
 	%D%/formula.h \
 	%D%/gaussian.c \
+	%D%/gaussian.h \
+	%D%/gaussian_max.c \
+	%D%/gaussian_max.h \
 	%D%/grating.c \
 	%D%/outline.c \
 	%D%/part.h \
 	%D%/pattern.h \
 	%D%/raster.c \
+	%D%/reach.h \
 	%D%/render.c \
 	%D%/tree.c \
 	%D%/tree.h \
@@ -30,5 +34,6 @@ tests_pattern_pattern_SOURCES = \
 	tests/pattern/part.c \
 	tests/pattern/recorded.c \
 	tests/pattern/render.c \
+	tests/pattern/shortcuts.c \
 	tests/pattern/show.h
 tests_pattern_pattern_LDADD = $(TEST_LIBS)

@@ -69,3 +69,10 @@ bool pw_pattern_register(const PwPatternClass *type, GError **error) {
             return pw_bad_input(error, "a pattern's parameter may not be named '%s'", own->name);
     return pw_registry_add(pw_pattern_registry(), &type->info, error);
 }
+
+bool pw_pattern_is_built_in(const PwPatternClass *type) {
+    const PwComponentInfo *const *known = pw_pattern_registry()->built_in;
+    while (*known && *known != &type->info)
+        known++;
+    return *known;
+}

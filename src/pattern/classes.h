@@ -7,6 +7,8 @@
 
 /* Of PwPatternClass. */
 PwRegistry *pw_pattern_registry(void);
+/* Only these are certain to say whether they read the time and random numbers. */
+bool pw_pattern_is_built_in(const PwPatternClass *type);
 
 extern const PwPatternClass pw_constant_pattern, pw_noise_pattern;
 extern const PwPatternClass pw_gaussian_pattern, pw_cloud_pattern, pw_gabor_pattern;

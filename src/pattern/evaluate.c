@@ -379,21 +379,13 @@ static bool same_bits(const void *a, const void *b, size_t bytes) {
     return !bytes || memcmp(a, b, bytes) == 0;
 }
 
-static bool is_built_in(const PwPatternClass *type) {
-    const PwComponentInfo *const *known = pw_pattern_registry()->built_in;
-    while (*known && *known != &type->info)
-        known++;
-    return *known;
-}
-
 static bool layers_equal(const PwLayer *a, const PwLayer *b) {
     if (a->pattern != b->pattern || a->extent != b->extent)
         return false;
     const PwPatternClass *type = pw_pattern_class(a->pattern);
     const PwFormula *formula = a->pattern->formula;
     PwFigure figure = b->figure;
-    /* Only the library's own classes are certain to say what they read. */
-    if (is_built_in(type)) {
+    if (pw_pattern_is_built_in(type)) {
         figure.time = type->timed ? figure.time : a->figure.time;
         figure.drawn = type->random || type->noisy || formula ? figure.drawn : a->figure.drawn;
     }

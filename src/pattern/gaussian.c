@@ -1,8 +1,9 @@
 /* The gaussian, and the patterns that it is the envelope of. */
+#include "pattern/gaussian.h"
+
 #include "pattern/classes.h"
 
 enum { SIZE, ASPECT, FREQUENCY, PHASE };
-enum { PER_U, PER_V, LIMIT }; /* prepared: f = exp(-e) for e = (u PER_U)² + (v PER_V)² to LIMIT */
 
 #define ENVELOPE                                                                                   \
     {"size", PW_REQUIRED, PW_POSITIVE, INFINITY,                                                   \
@@ -13,23 +14,21 @@ enum { PER_U, PER_V, LIMIT }; /* prepared: f = exp(-e) for e = (u PER_U)² + (v 
 
 static bool prepare(PwFigure *figure, GError **error G_GNUC_UNUSED) {
     double per_v = fmin(G_SQRT2 / figure->parameters[SIZE], G_MAXDOUBLE);
-    figure->prepared[PER_V] = per_v;
-    figure->prepared[PER_U] = fmin(per_v / figure->parameters[ASPECT], G_MAXDOUBLE);
-    figure->prepared[LIMIT] = -log(fmin(fmax(figure->negligible, 1e-300), 0.5));
+    figure->prepared[PW_GAUSSIAN_PER_V] = per_v;
+    figure->prepared[PW_GAUSSIAN_PER_U] = fmin(per_v / figure->parameters[ASPECT], G_MAXDOUBLE);
+    figure->prepared[PW_GAUSSIAN_LIMIT] = -log(fmin(fmax(figure->negligible, 1e-300), 0.5));
     return true;
 }
 
 static double gaussian(const PwFigure *figure, double u, double v) {
-    u *= figure->prepared[PER_U];
-    v *= figure->prepared[PER_V];
-    double exponent = u * u + v * v;
-    return exponent <= figure->prepared[LIMIT] ? exp(-exponent) : 0;
+    const double exponent = pw_gaussian_exponent(figure, u, v);
+    return exponent <= figure->prepared[PW_GAUSSIAN_LIMIT] ? exp(-exponent) : 0;
 }
 
 static void reach(const PwFigure *figure, double *u, double *v) {
-    double limit = sqrt(figure->prepared[LIMIT]);
-    *u = limit / figure->prepared[PER_U];
-    *v = limit / figure->prepared[PER_V];
+    double limit = sqrt(figure->prepared[PW_GAUSSIAN_LIMIT]);
+    *u = limit / figure->prepared[PW_GAUSSIAN_PER_U];
+    *v = limit / figure->prepared[PW_GAUSSIAN_PER_V];
 }
 
 static double gabor(const PwFigure *figure, double u, double v) {

@@ -51,5 +51,8 @@ bool pw_pattern_is_pointwise(const PwPattern *pattern);
 bool pw_pattern_varies(const PwPattern *pattern);
 /* Whether one presentation is likely to be the same as the last: it holds, or does not vary. */
 bool pw_pattern_may_repeat(const PwPattern *pattern);
+/* While the parameters stand still, it is certain to be as it is at `time` until just before this.
+ */
+PwTime pw_pattern_held_until(const PwPattern *pattern, PwTime time);
 
 #endif

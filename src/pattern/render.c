@@ -3,7 +3,9 @@
 #include "pattern/classes.h"
 #include "pattern/copies.h"
 #include "pattern/formula.h"
+#include "pattern/gaussian_max.h"
 #include "pattern/part.h"
+#include "pattern/reach.h"
 
 #include <string.h>
 
@@ -25,49 +27,6 @@ static double sample(const PwLayer *layer, double x, double y) {
     double u, v;
     pw_figure_locate(&layer->figure, x, y, &u, &v);
     return pw_pattern_class(layer->pattern)->value(&layer->figure, u, v);
-}
-
-/* ---- Where a figure reaches ---- */
-
-/* An ellipse, as the middle and the half-length of each of its horizontal chords. */
-typedef struct {
-    double height; /* half of it */
-    double shear;  /* the middle moves this far in x for each unit of y */
-    double width;  /* half the chord through the centre */
-} Reach;
-
-static Reach reach_of(const PwLayer *layer) {
-    const PwFigure *figure = &layer->figure;
-    double u, v;
-    pw_pattern_class(layer->pattern)->reach(figure, &u, &v);
-    double height = hypot(u * figure->sine, v * figure->cosine);
-    return (Reach){height, (u * u - v * v) * figure->sine * figure->cosine / (height * height),
-                   u * v / height};
-}
-
-/* Narrows the cells from *first up to *end to those within `half` of `centre`, with one to spare. A
- * NaN, from a figure of absurd size, narrows nothing. */
-static void clip_axis(const double *centres, int count, double centre, double half, int *first,
-                      int *end) {
-    if (count < 2)
-        return;
-    const double step = (centres[count - 1] - centres[0]) / (count - 1);
-    const double middle = (centre - centres[0]) / step, cells = half / fabs(step) + 1;
-    if (middle - cells > *first)
-        *first = middle - cells < *end ? (int)(middle - cells) + 1 : *end;
-    if (middle + cells + 1 < *end)
-        *end = middle + cells > *first ? (int)(middle + cells) + 1 : *first;
-}
-
-static void clip_row(const Reach *reach, const PwFigure *figure, const PwCanvas *canvas, int row,
-                     int *first, int *end) {
-    double dy = canvas->y[row] - figure->y, rise = dy / reach->height;
-    if (fabs(rise) > 1) {
-        *end = *first;
-        return;
-    }
-    clip_axis(canvas->x, canvas->cols, figure->x + reach->shear * dy,
-              reach->width * sqrt(1 - rise * rise), first, end);
 }
 
 /* ---- The function f ---- */
@@ -94,12 +53,12 @@ static bool fill_separable(const PwLayer *layer, const Block *block) {
 static void fold_in_reach(const PwLayer *layer, double scale, bool larger, const Block *block) {
     const PwCanvas *canvas = block->canvas;
     PwRect part = block->part;
-    Reach reach = reach_of(layer);
+    PwReach reach = pw_reach_of(layer);
     int top = part.row, bottom = part.row + part.rows;
-    clip_axis(canvas->y, canvas->rows, layer->figure.y, reach.height, &top, &bottom);
+    pw_clip_axis(canvas->y, canvas->rows, layer->figure.y, reach.height, &top, &bottom);
     for (int row = top; row < bottom; row++) {
         int first = part.col, end = part.col + part.cols;
-        clip_row(&reach, &layer->figure, canvas, row, &first, &end);
+        pw_clip_row(&reach, &layer->figure, canvas, row, &first, &end);
         double *cell = row_of(block, row) + (first - part.col);
         for (int col = first; col < end; col++, cell++) {
             double value = scale * sample(layer, canvas->x[col], canvas->y[row]);
@@ -274,8 +233,8 @@ static PwRect support_of(const PwLayer *layer, const PwCanvas *canvas) {
     int top = 0, bottom = canvas->rows, left = 0, right = canvas->cols;
     if (pw_pattern_class(layer->pattern) == &pw_gaussian_pattern && layer->offset == 0) {
         const double radius = pw_layer_radius(layer);
-        clip_axis(canvas->y, canvas->rows, layer->figure.y, radius, &top, &bottom);
-        clip_axis(canvas->x, canvas->cols, layer->figure.x, radius, &left, &right);
+        pw_clip_axis(canvas->y, canvas->rows, layer->figure.y, radius, &top, &bottom);
+        pw_clip_axis(canvas->x, canvas->cols, layer->figure.x, radius, &left, &right);
     }
     return (PwRect){top, left, bottom - top, right - left};
 }
@@ -319,13 +278,10 @@ static void store_row(const double *restrict values, const uint8_t *restrict sha
             out[i] = shape[i] ? out[i] : 0.0f;
 }
 
-bool pw_evaluated_pattern_render(const PwEvaluatedPattern *evaluated, const PwCanvas *canvas,
-                                 PwRect part, float *out) {
-    if (!pw_rect_cells(part))
-        return true;
+static bool render_part(const PwLayer *root, const PwCanvas *canvas, PwRect part, float *out) {
     g_autofree double *values = g_try_new0(double, pw_rect_cells(part));
     Block block = {canvas, part, values, NULL};
-    if (!values || !render_layer(&g_array_index(evaluated->layers, PwLayer, 0), &block))
+    if (!values || !render_layer(root, &block))
         return false;
     PwRect whole = {0, 0, canvas->rows, canvas->cols};
     int rows_in_run = part.cols == whole.cols ? part.rows : 1;
@@ -335,6 +291,16 @@ bool pw_evaluated_pattern_render(const PwEvaluatedPattern *evaluated, const PwCa
                   out + pw_rect_index(part, row, part.col),
                   (size_t)rows_in_run * (size_t)part.cols);
     return true;
+}
+
+bool pw_evaluated_pattern_render(const PwEvaluatedPattern *evaluated, const PwCanvas *canvas,
+                                 PwRect part, float *out) {
+    const PwLayer *root = &g_array_index(evaluated->layers, PwLayer, 0);
+    if (!pw_rect_cells(part))
+        return true;
+    if (!pw_gaussian_max_suits(root) || canvas->shape)
+        return render_part(root, canvas, part, out);
+    return pw_gaussian_max_render(root, canvas, part, out, render_part);
 }
 
 bool pw_evaluated_pattern_check(const PwEvaluatedPattern *evaluated, const PwCanvas *canvas,

@@ -1,6 +1,7 @@
 #include "pattern/evaluated.h"
 
 #include "pattern/classes.h"
+#include "pattern/copies.h"
 
 void pw_copies_clear(PwCopies *copies) {
     pw_expr_free(copies->count);
@@ -100,4 +101,29 @@ bool pw_pattern_varies(const PwPattern *pattern) {
 
 bool pw_pattern_may_repeat(const PwPattern *pattern) {
     return anywhere(pattern, holds) || !pw_pattern_varies(pattern);
+}
+
+static bool expr_ages(const PwExpr *expr, const void *data) {
+    return expr_is_timed(expr, data) || pw_expr_uses(expr, g_quark_from_static_string("age"));
+}
+
+/* `held` says that a pattern round it keeps its draws. */
+static PwTime held_until(const PwPattern *pattern, PwTime time, bool held) {
+    const PwPatternClass *type = pw_pattern_class(pattern);
+    held |= pattern->hold != 0;
+    if (!pw_pattern_is_built_in(type) || type->timed || pattern->formula || pattern->each ||
+        pattern->reads || pw_pattern_any_expr(pattern, expr_ages, NULL) ||
+        (!held && (draws(pattern) || type->noisy)))
+        return time;
+    PwTime until =
+        pattern->hold ? pw_held_since(time, pattern->hold) + pattern->hold : PW_TIME_NEVER;
+    for (guint i = 0; pattern->parts && i < pattern->parts->len; i++) {
+        const PwTime part = held_until(pattern->parts->pdata[i], time, held);
+        until = MIN(until, part);
+    }
+    return until;
+}
+
+PwTime pw_pattern_held_until(const PwPattern *pattern, PwTime time) {
+    return held_until(pattern, time, false);
 }

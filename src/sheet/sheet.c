@@ -170,8 +170,14 @@ bool pw_sheet_render(const PwSheet *sheet, const PwPattern *pattern, const PwEnv
 
 bool pw_sheet_update_held(const PwSheet *sheet, PwHeldPattern *held, const PwPattern *pattern,
                           const PwEnv *env, PwRandomKey draw, GError **error) {
+    if (held->pattern && draw.time >= held->since && draw.time < held->until)
+        return false;
     g_autoptr(PwEvaluatedPattern) evaluated = evaluate(sheet, pattern, env, draw, error);
-    if (!evaluated || (held->pattern && pw_evaluated_patterns_equal(held->pattern, evaluated)))
+    if (!evaluated)
+        return false;
+    held->since = draw.time;
+    held->until = pw_pattern_held_until(pattern, draw.time);
+    if (held->pattern && pw_evaluated_patterns_equal(held->pattern, evaluated))
         return false;
     g_clear_pointer(&held->pattern, pw_evaluated_pattern_free);
     if (render(sheet, evaluated, held->values, error))

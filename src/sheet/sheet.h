@@ -98,10 +98,11 @@ bool pw_sheet_draw_mask(const PwSheet *sheet, const PwPattern *pattern, const Pw
 typedef struct {
     PwEvaluatedPattern *pattern; /* or NULL */
     float *values;
+    PwTime since, until; /* with the same parameters, it is certain to hold between these */
 } PwHeldPattern;
 
 /* Renders a pattern unless it is the one that is held. Returns whether the held values may have
- * changed; only `error` tells of a failure. */
+ * changed; only `error` tells of a failure. Free the held pattern when a parameter changes. */
 bool pw_sheet_update_held(const PwSheet *sheet, PwHeldPattern *held, const PwPattern *pattern,
                           const PwEnv *env, PwRandomKey draw, GError **error);
 
