@@ -66,6 +66,7 @@ static void step_sheet(PwTimeline *timeline, int sheet, int first, int end, PwTi
     const PwSheetSpec *spec = &timeline->model->sheets[sheet];
     PwSheetClock *clock = &timeline->sheets[sheet];
     clock->received = clock->sends = false;
+    clock->next_turn = 0;
     clock->informed |= spec->input != NULL;
     for (int i = first; i < end; i++) {
         PwConnectionClock *connection = &timeline->connections[i];
@@ -108,29 +109,47 @@ void pw_timeline_step(PwTimeline *timeline, PwTime now) {
     }
 }
 
-/* The first instant before `end` at which the sheet learns or, unless `learning`, takes any turn.
- * `end` if there is none, and PW_TIME_NEVER if that is too far to see. */
-static PwTime look_ahead(const PwTimeline *timeline, int sheet, bool learning, PwTime end) {
-    if (pw_timeline_next(timeline) >= end)
-        return end;
+/* One copy serves all the sheets whose iterations have just ended. */
+static void find_next_turns(PwTimeline *timeline) {
     g_autoptr(PwTimeline) ahead = pw_timeline_copy(timeline);
-    for (int i = 0; i < LOOKAHEAD_INSTANTS; i++) {
-        PwTime now = pw_timeline_next(ahead);
-        if (now >= end)
-            return end;
-        pw_timeline_step(ahead, now);
-        if (ahead->sheets[sheet].turn.learns || (!learning && ahead->sheets[sheet].turn.activates))
-            return now;
+    bool more = true;
+    for (int i = 0; more && i <= LOOKAHEAD_INSTANTS; i++) {
+        const PwTime now = i < LOOKAHEAD_INSTANTS ? pw_timeline_next(ahead) : PW_TIME_NEVER;
+        if (now != PW_TIME_NEVER)
+            pw_timeline_step(ahead, now);
+        more = false;
+        for (int sheet = 0; sheet < timeline->model->n_sheets; sheet++) {
+            PwSheetClock *clock = &timeline->sheets[sheet];
+            const PwTurn turn = ahead->sheets[sheet].turn;
+            if (!clock->turn.ends_iteration || clock->next_turn)
+                continue;
+            if (now == PW_TIME_NEVER || turn.learns || turn.activates)
+                clock->next_turn = now;
+            else
+                more = true;
+        }
     }
-    return PW_TIME_NEVER;
 }
 
-PwTime pw_timeline_next_turn(const PwTimeline *timeline, int sheet) {
-    return look_ahead(timeline, sheet, false, PW_TIME_NEVER);
+PwTime pw_timeline_next_turn(PwTimeline *timeline, int sheet) {
+    if (!timeline->sheets[sheet].next_turn)
+        find_next_turns(timeline);
+    return timeline->sheets[sheet].next_turn;
 }
 
 bool pw_timeline_may_learn_before(const PwTimeline *timeline, int sheet, PwTime time) {
-    return look_ahead(timeline, sheet, true, time) != time;
+    if (pw_timeline_next(timeline) >= time)
+        return false;
+    g_autoptr(PwTimeline) ahead = pw_timeline_copy(timeline);
+    for (int i = 0; i < LOOKAHEAD_INSTANTS; i++) {
+        const PwTime now = pw_timeline_next(ahead);
+        if (now >= time)
+            return false;
+        pw_timeline_step(ahead, now);
+        if (ahead->sheets[sheet].turn.learns)
+            return true;
+    }
+    return true;
 }
 
 bool pw_count_instant(PwInstantCounter *counter, PwTime now, GError **error) {

@@ -16,6 +16,7 @@ typedef struct {
     /* At the latest instant. */
     PwTurn turn;
     bool received, sends; /* down at least one connection */
+    PwTime next_turn;     /* 0 until pw_timeline_next_turn has found it */
 } PwSheetClock;
 
 typedef struct {
@@ -46,9 +47,10 @@ PwTime pw_timeline_next(const PwTimeline *timeline);
 void pw_timeline_step(PwTimeline *timeline, PwTime now);
 
 /* These two run a copy of the timeline up to 64 instants ahead, and assume that the schedule does
- * not change `settle`. The first gives the time of a sheet's next turn, or PW_TIME_NEVER if that is
- * further off. The second is false only if the sheet is certain not to learn before `time`. */
-PwTime pw_timeline_next_turn(const PwTimeline *timeline, int sheet);
+ * not change `settle`. The first gives the time of the next turn of a sheet whose iteration has
+ * just ended, or PW_TIME_NEVER if that is further off. The second is false only if the sheet is
+ * certain not to learn before `time`. */
+PwTime pw_timeline_next_turn(PwTimeline *timeline, int sheet);
 bool pw_timeline_may_learn_before(const PwTimeline *timeline, int sheet, PwTime time);
 
 /* Counts instants in the present unit of time, and refuses one too many. Zero-initialise it. */
