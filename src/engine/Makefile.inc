@@ -30,6 +30,8 @@ libinternal_la_SOURCES += \
 	%D%/run.c \
 	%D%/schedule.c \
 	%D%/sheet_instance.c \
+	%D%/source_delays.c \
+	%D%/source_delays.h \
 	%D%/state.h \
 	%D%/superstep.c \
 	%D%/timeline.c \

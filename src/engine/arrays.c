@@ -213,13 +213,13 @@ static void list_filters(const Listing *listing, const PwConnection *connection,
     list_chain(listing, connection->input.sheet, true, taken);
     list_chain(listing, connection->output.sheet, false, taken);
     const int depth = pw_connection_spec(listing->engine, listing->projection)->source_delays.max;
-    if (connection->source_steps)
+    if (connection->delays.steps)
         add_over_chain(listing, "scatter_steps", PW_ARRAY_LEARNED, PW_INT32,
-                       connection->input.sheet, true, connection->source_steps)
+                       connection->input.sheet, true, connection->delays.steps)
             ->most = depth;
     for (int i = 0; i < depth; i++) {
         g_autofree char *name = g_strdup_printf("history_%d", i);
-        add_matrix(listing, name, connection->history[i]);
+        add_matrix(listing, name, connection->delays.history[i]);
     }
 }
 

@@ -17,6 +17,7 @@ static void put_in_flight(PwEngine *engine, int projection, const float *source)
         matrix->dense[i] = pw_flush(matrix->dense[i]);
     engine->host.kernel.index(matrix);
     pw_connection_send(engine, projection, matrix);
+    engine->connections[projection].delays.sorted = false;
 }
 
 static PwSheet *set_activity(PwEngine *engine, int index, const float *activity) {

@@ -16,31 +16,6 @@ static PwProjection *new_projection(PwEngine *engine, const PwDecomposition *dec
     return projection;
 }
 
-static bool draw_source_delays(PwEngine *engine, int index, GError **error) {
-    const PwSourceDelaySpec *spec = &pw_connection_spec(engine, index)->source_delays;
-    PwConnection *connection = &engine->connections[index];
-    const PwSheet *cells = connection->input.sheet;
-    if (!(connection->source_steps = PW_NEW(int32_t, cells->count, error)))
-        return false;
-    if (engine->original) {
-        memcpy(connection->source_steps, engine->original->connections[index].source_steps,
-               cells->count * sizeof(int32_t));
-        return true;
-    }
-    const GQuark names[] = {g_quark_from_static_string("x"), g_quark_from_static_string("y")};
-    PwRandomKey key = pw_eval_random_key(engine->context, 0);
-    for (size_t i = 0; i < cells->count; i++) {
-        const double position[] = {cells->x[cells->col[i]], cells->y[cells->row[i]]};
-        double steps;
-        key.copy = 1 + pw_rect_index(pw_frame_rect(&cells->frame), cells->row[i], cells->col[i]);
-        if (!pw_expr_eval(spec->steps, &(PwEnv){&engine->context->env, names, position, 2}, &key,
-                          &steps, error))
-            return false;
-        connection->source_steps[i] = (int32_t)CLAMP(floor(steps), 0, spec->max);
-    }
-    return true;
-}
-
 static bool build_filters(PwEngine *engine, int index, GError **error) {
     const PwProjectionSpec *spec = pw_connection_spec(engine, index);
     const PwSheetSpec *source = &engine->model->sheets[spec->from];
@@ -58,7 +33,7 @@ static bool build_filters(PwEngine *engine, int index, GError **error) {
             pw_chain_build(engine, &connection->input, &source->frame,
                            &engine->local->held[spec->from], spec->input_transfers,
                            spec->n_input_transfers, original ? &original->input : NULL, error)) &&
-           (!spec->source_delays.steps || draw_source_delays(engine, index, error)) &&
+           (!spec->source_delays.steps || pw_source_delays_build(engine, index, error)) &&
            (!spec->n_output_transfers ||
             pw_chain_build(engine, &connection->output, &dest->frame,
                            &engine->local->units[spec->to], spec->output_transfers,
@@ -87,8 +62,7 @@ bool pw_connection_build(PwEngine *engine, const PwDecomposition *decomposition,
     if (spec->teacher >= 0)
         engine->connections[spec->teacher].signals = true;
     connection->stored_draws = g_array_new(FALSE, FALSE, sizeof(PwStoredDraws));
-    connection->history = g_new0(PwActivity *, spec->source_delays.max);
-    connection->delayed = g_new(const float *, spec->source_delays.max + 1);
+    connection->delays.history = g_new0(PwActivity *, spec->source_delays.max);
     pw_connection_reset(engine, index);
     size_t count = pw_connection_units(engine, index);
     return connection->projection && build_filters(engine, index, error) &&
@@ -114,9 +88,7 @@ void pw_connection_clear(PwConnection *connection) {
     pw_chain_clear(&connection->output);
     pw_connection_forget_draws(connection, PW_TIME_NEVER);
     g_clear_pointer(&connection->stored_draws, g_array_unref);
-    g_free(connection->source_steps);
-    g_free(connection->history);
-    g_free(connection->delayed);
+    pw_source_delays_clear(&connection->delays);
     g_free(connection->activity);
     g_free(connection->early_activity);
     g_free(connection->modulation);
@@ -142,37 +114,10 @@ void pw_connection_reset(PwEngine *engine, int index) {
     pw_connection_drop(connection);
     pw_hold_matrix(&connection->last, silence);
     for (int i = 0; i < spec->source_delays.max; i++)
-        pw_hold_matrix(&connection->history[i], silence);
+        pw_hold_matrix(&connection->delays.history[i], silence);
     pw_chain_start_trial(engine, &connection->input);
     pw_chain_start_trial(engine, &connection->output);
     connection->rewirings = 0;
-}
-
-/* For `count` cells, from that place in the input chain and in the matrices on. */
-static void delay_run(const PwConnection *connection, size_t unit, size_t cell, size_t count) {
-    float *values = connection->input.sheet->activity + unit;
-    const int32_t *steps = connection->source_steps + unit;
-    const float **delayed = connection->delayed;
-#pragma GCC unroll 4
-    for (size_t i = 0; i < count; i++)
-        values[i] = delayed[steps[i]][cell + i];
-}
-
-/* Fills the input chain with each cell's value of some deliveries ago, and notes this delivery. */
-static void delay_sources(PwConnection *connection, PwActivity *newest, int depth) {
-    const PwRegion *units = &connection->input.sheet->units;
-    for (int i = 0; i <= depth; i++)
-        connection->delayed[i] = (i ? connection->history[i - 1] : newest)->dense;
-    size_t first = 0;
-    for (int i = 0; i < units->count; first += pw_rect_cells(units->rects[i++]))
-        for (int j = 0; j < newest->cells.count; j++) {
-            const PwRect both = pw_rect_intersect(units->rects[i], newest->cells.rects[j]);
-            for (int row = both.row; both.cols && row < both.row + both.rows; row++)
-                delay_run(connection, first + pw_rect_index(units->rects[i], row, both.col),
-                          pw_activity_cell(newest, row, both.col), (size_t)both.cols);
-        }
-    for (int i = depth - 1; i >= 0; i--)
-        pw_hold_matrix(&connection->history[i], i ? connection->history[i - 1] : newest);
 }
 
 static void apply_chain(PwEngine *engine, int index, PwTransferChain *chain,
@@ -195,12 +140,11 @@ void pw_connection_receive(PwEngine *engine, int index) {
     PwSheet *cells = connection->input.sheet;
     pw_hold_matrix(&connection->last, delivered);
     delivered->users--;
-    if (!cells)
+    if (connection->delays.steps)
+        pw_hold_matrix(&connection->last, pw_source_delays_apply(engine, index, delivered));
+    if (!spec->n_input_transfers)
         return;
-    if (connection->source_steps)
-        delay_sources(connection, delivered, spec->source_delays.max);
-    else
-        pw_activity_get(delivered, &cells->units, cells->activity);
+    pw_activity_get(connection->last, &cells->units, cells->activity);
     apply_chain(engine, index, &connection->input, spec->input_transfers);
     pw_hold_matrix(&connection->last, pw_sheet_instance_matrix_of(engine, spec->from, cells));
 }

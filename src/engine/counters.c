@@ -106,7 +106,7 @@ static void restore_connection(PwEngine *engine, int index, Reader *reader) {
     PwConnection *connection = &engine->connections[index];
     pw_hold_matrix(&connection->last, pw_sheet_instance_unused_matrix(engine, spec->from));
     for (int i = 0; i < spec->source_delays.max; i++)
-        pw_hold_matrix(&connection->history[i],
+        pw_hold_matrix(&connection->delays.history[i],
                        pw_sheet_instance_unused_matrix(engine, spec->from));
     PwTime due = engine->now;
     for (int64_t left = take(reader, 0, G_MAXINT); left > 0 && reader->valid; left--) {

@@ -7,6 +7,7 @@
 #include "engine/engine.h"
 #include "engine/pruning.h"
 #include "engine/response.h"
+#include "engine/source_delays.h"
 #include "engine/timeline.h"
 #include "engine/twins.h"
 #include "parallel/exchange.h"
@@ -63,9 +64,7 @@ typedef struct {
     PwActivity *last; /* the matrix last delivered, after any delays and input functions */
 
     PwTransferChain input, output; /* `input` is over the source cells that this rank holds */
-    int32_t *source_steps;         /* NULL, or the delay of each of those cells, in deliveries */
-    PwActivity **history;          /* the deliveries that those reach back to, newest first */
-    const float **delayed; /* room for the values of the present delivery, and then of those */
+    PwSourceDelays delays;
 
     PwResponseState state; /* see response.h */
     float *activity, *early_activity;
@@ -213,6 +212,8 @@ bool pw_sheet_instance_build(PwEngine *engine, int index, GError **error);
 void pw_sheet_instance_clear(PwSheetInstance *instance);
 /* A matrix from the pool, with any contents. */
 PwActivity *pw_sheet_instance_unused_matrix(PwEngine *engine, int index);
+/* The same for a caller who will set `count` of its cells: unless that is all, it is zeroed. */
+PwActivity *pw_sheet_instance_blank_matrix(PwEngine *engine, int index, size_t count);
 /* A matrix from that pool with the activity of `cells`, which are of that sheet, and 0 elsewhere.
  */
 PwActivity *pw_sheet_instance_matrix_of(PwEngine *engine, int index, const PwSheet *cells);

@@ -37,9 +37,11 @@ static bool run_instants(PwEngine *engine, const PwObserver *observer) {
     PwInstantCounter counter = {0};
     bool reached = false;
     engine->has_learned |= engine->plastic;
-    /* Between runs, a caller may have written to any weight or activity. */
-    for (int i = 0; i < engine->model->n_projections; i++)
+    /* Between runs, a caller may have written to any weight, activity or delay. */
+    for (int i = 0; i < engine->model->n_projections; i++) {
         pw_response_forget(engine, i);
+        engine->connections[i].delays.sorted = false;
+    }
     pw_twins_find(engine);
     for (PwTime now; !reached && (now = pw_timeline_next(engine->timeline)) <= engine->until;) {
         pw_engine_follow_schedule(engine, now);

@@ -80,11 +80,16 @@ PwActivity *pw_sheet_instance_unused_matrix(PwEngine *engine, int index) {
     return matrix;
 }
 
-PwActivity *pw_sheet_instance_matrix_of(PwEngine *engine, int index, const PwSheet *cells) {
+PwActivity *pw_sheet_instance_blank_matrix(PwEngine *engine, int index, size_t count) {
     PwActivity *matrix = pw_sheet_instance_unused_matrix(engine, index);
-    const size_t count = pw_region_cells(&matrix->cells);
-    if (cells->count != count)
-        memset(matrix->dense, 0, count * sizeof(float));
+    const size_t all = pw_region_cells(&matrix->cells);
+    if (count != all)
+        memset(matrix->dense, 0, all * sizeof(float));
+    return matrix;
+}
+
+PwActivity *pw_sheet_instance_matrix_of(PwEngine *engine, int index, const PwSheet *cells) {
+    PwActivity *matrix = pw_sheet_instance_blank_matrix(engine, index, cells->count);
     pw_activity_put(matrix, &cells->units, cells->activity);
     engine->host.kernel.index(matrix);
     return matrix;

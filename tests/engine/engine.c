@@ -216,6 +216,38 @@ Test(engine, what_is_written_between_runs_ends_twins_and_repeats) {
     cr_expect_str_eq(got, wanted);
 }
 
+/* The delays are set to `steps` at time `when`. */
+static char *digest_with_delays(int32_t steps, PwTime when) {
+    PwModel *model;
+    assert_ok(
+        model = pw_model_read_text(
+            "pinwheel: 1\nname: late\nsheets:\n"
+            "  - {name: In, radius: 0.5, density: 4, input: {period: 0.05, pattern: {type: "
+            "noise}}}\n"
+            "  - {name: V, radius: 0.5, density: 4, continuous: {}}\nprojections:\n"
+            "  - {name: P, from: In, to: V, radius: 0.3, weights: {type: constant}, source_delays: "
+            "{steps: 'uniform(0, 4)', max: 3}}\n",
+            "late.yaml", NULL, NULL, &error));
+    g_auto(Run) run = start(model, (PwEngineOptions){0});
+    assert_ok(pw_engine_run(run.engine, when, NULL, &error));
+    g_autoptr(GPtrArray) arrays = pw_engine_arrays(run.engine);
+    int32_t all[16];
+    for (size_t i = 0; i < G_N_ELEMENTS(all); i++)
+        all[i] = steps;
+    for (guint i = 0; i < arrays->len; i++)
+        if (g_str_has_suffix(((const PwStateArray *)arrays->pdata[i])->path, "scatter_steps"))
+            assert_ok(pw_state_array_set(arrays->pdata[i], (PwRect){0, 0, 4, 4}, all, &error));
+    return digest_at(run.engine, 10 * STEP);
+}
+
+Test(engine, source_delays_that_are_written_between_runs_take_effect) {
+    g_autofree char *from_the_start = digest_with_delays(2, 0);
+    g_autofree char *later = digest_with_delays(2, 8 * STEP);
+    g_autofree char *other = digest_with_delays(1, 8 * STEP);
+    cr_expect_str_eq(later, from_the_start);
+    cr_expect_str_neq(later, other);
+}
+
 /* Every way for three projections to combine, with either sign, around a drive that may itself be
  * negative. The strengths, a threshold and the mask change on the way. */
 Test(engine, pruning_keeps_the_bits_however_terms_combine) {
