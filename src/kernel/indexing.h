@@ -5,12 +5,27 @@
 
 #include "kernel/activity.h"
 
+#include <string.h>
+
 /* A bit for each of 64 values, set if it is not 0. */
 typedef uint64_t (*PwMarkCells)(const float *dense);
 /* Lists those of 64 values whose bits are set, with their columns counted from `col`. It may write
  * up to PW_OVERRUN past the last. */
 typedef void (*PwListCells)(const float *dense, uint64_t bits, int col, int32_t *cols,
                             float *values);
+
+/* No activity is -0. */
+static inline __attribute__((always_inline)) bool pw_any_sign_bit(const float *values,
+                                                                  size_t count) {
+    uint32_t all = 0;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++) {
+        uint32_t bits;
+        memcpy(&bits, values + i, sizeof bits);
+        all |= bits;
+    }
+    return all >> 31;
+}
 
 static inline __attribute__((always_inline)) void pw_activity_index_with(PwActivity *activity,
                                                                          PwMarkCells mark) {
@@ -27,11 +42,8 @@ static inline __attribute__((always_inline)) void pw_activity_index_with(PwActiv
             count += (uint32_t)__builtin_popcountll(bits);
         }
     *word = (PwIndexWord){0, count};
-    int negative = 0;
-    for (const float *cell = activity->dense; cell < dense; cell++)
-        negative |= *cell < 0 ? -1 : 0;
     activity->count = count;
-    activity->negative = negative;
+    activity->negative = pw_any_sign_bit(activity->dense, pw_rect_cells(window));
     activity->indexed = true;
     activity->listed = false;
 }

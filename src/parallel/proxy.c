@@ -52,6 +52,10 @@ static void broadcast_result(ProxyProjection *proxy) {
 static bool finish_activate(PwProjection *base, GError **error) {
     ProxyProjection *proxy = (ProxyProjection *)base;
     PwProjection *inner = proxy->inner;
+    /* Where starting did all the work, reading the clock would take longer than finishing. */
+    if (!proxy->asynchronous && !proxy->in_two_parts && !is_whole(proxy) &&
+        base->can.sums_weighted_inputs && !proxy->request.modulation)
+        return inner->ops->finish_activate(inner, error);
     double start = pw_clock();
     bool done = inner->ops->finish_activate(inner, error);
     if (done && proxy->in_two_parts) {

@@ -14,16 +14,16 @@ typedef struct {
 
 static size_t list_marked(const uint8_t *marked, size_t unit, size_t end, size_t *units) {
     size_t count = 0;
-    while (unit < end) {
-        uint64_t some = 1;
-        const size_t stop = MIN(unit + sizeof some, end);
-        if (marked && stop - unit == sizeof some)
-            memcpy(&some, marked + unit, sizeof some);
-        for (; some && unit < stop; unit++) {
-            units[count] = unit;
-            count += !marked || marked[unit];
+    for (uint64_t some; marked && unit + sizeof some <= end; unit += sizeof some) {
+        memcpy(&some, marked + unit, sizeof some);
+        for (size_t i = 0; some && i < sizeof some; i++) {
+            units[count] = unit + i;
+            count += marked[unit + i] != 0;
         }
-        unit = stop;
+    }
+    for (; unit < end; unit++) {
+        units[count] = unit;
+        count += !marked || marked[unit];
     }
     return count;
 }

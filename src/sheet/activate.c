@@ -7,6 +7,7 @@
 #include <string.h>
 
 enum { RUN = 1024 };
+static const float zeros[RUN];
 
 typedef struct {
     const PwSheet *sheet;
@@ -51,81 +52,82 @@ static inline __attribute__((always_inline)) void add_these(const float *const *
 
 /* y = the sum from left to right, in one loop for each number of addends. The first may be y. */
 PW_WIDE static void add_up(const float *const *addends, int n, size_t count, float *y) {
-#pragma GCC unroll 7
-    for (int known = 0; known <= MOST_ADDENDS; known++)
+#pragma GCC unroll 6
+    for (int known = 1; known <= MOST_ADDENDS; known++)
         if (n == known)
             add_these(addends, known, count, y);
 }
 
-/* Sums the group that starts at terms[first] into y, and returns the start of the next. A sum that
- * starts from +0 is never -0, so that adding more zeros changes no bit. */
-static int sum_group(const PwTerm *terms, int first, int n_terms, size_t unit, size_t count,
-                     float *y) {
-    const float *addends[MOST_ADDENDS] = {0};
-    int n = 0, next = first;
-    for (; next < n_terms && terms[next].priority == terms[first].priority; next++) {
-        if (!terms[next].activity)
+/* Returns the sum of the group that starts at terms[*next], and moves *next past it. The sum is in
+ * `room`, unless it has one term or none. A sum that starts from +0 is never -0, so that adding
+ * more zeros changes no bit. */
+static const float *sum_group(const PwTerm *terms, int *next, int n_terms, size_t unit,
+                              size_t count, float *room) {
+    const float *addends[MOST_ADDENDS] = {zeros};
+    int n = 0;
+    for (const int first = *next; *next < n_terms && terms[*next].priority == terms[first].priority;
+         ++*next) {
+        if (!terms[*next].activity)
             continue;
         if (n == MOST_ADDENDS) {
-            add_up(addends, n, count, y);
-            addends[0] = y;
+            add_up(addends, n, count, room);
+            addends[0] = room;
             n = 1;
         }
-        addends[n++] = terms[next].activity + unit;
+        addends[n++] = terms[*next].activity + unit;
     }
-    add_up(addends, n, count, y);
-    return next;
+    if (n < 2)
+        return addends[0];
+    add_up(addends, n, count, room);
+    return room;
 }
 
-PW_WIDE static void apply_group(PwTerm group, const float *restrict y, size_t count,
-                                float *restrict x) {
-    if (group.combine == PW_COMBINE_DIVIDE) {
-        for (size_t i = 0; i < count; i++)
-            x[i] /= (y[i] < 0 ? 0 : y[i]) + group.constant;
-    } else if (group.combine == PW_COMBINE_MULTIPLY) {
-        for (size_t i = 0; i < count; i++)
-            x[i] *= y[i] + group.constant < 0 ? 0 : y[i] + group.constant;
-    } else {
-        for (size_t i = 0; i < count; i++)
-            x[i] += y[i];
+/* For a bound, dividing or multiplying can raise a negative x as far as 0. A bound may also be
+ * infinite, and then 0 times it says nothing. */
+static inline __attribute__((always_inline)) void scale_by(PwCombine combine, float constant,
+                                                           bool bounding, const float *x,
+                                                           const float *y, size_t count,
+                                                           float *out) {
+#pragma omp simd
+    for (size_t i = 0; i < count; i++) {
+        const float from = bounding && x[i] < 0 ? 0 : x[i];
+        const float to = combine == PW_COMBINE_DIVIDE
+                             ? from / ((y[i] < 0 ? 0 : y[i]) + constant)
+                             : from * (y[i] + constant < 0 ? 0 : y[i] + constant);
+        out[i] = !bounding || to <= FLT_MAX ? to : INFINITY;
     }
 }
 
-/* Dividing or multiplying can raise a negative x as far as 0. */
-PW_WIDE static void lift_to_zero(float *x, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        x[i] = x[i] < 0 ? 0 : x[i];
-}
-
-/* Bounds may be infinite, and then 0 times one of them says nothing. */
-PW_WIDE static void replace_nans(float *x, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        x[i] = x[i] <= FLT_MAX ? x[i] : INFINITY;
-}
-
-/* With `bounding`, the terms are each at their most favourable, and x is an upper bound. */
-static void combine(const PwTerm *terms, int n_terms, size_t unit, size_t count, bool bounding,
-                    float *x) {
-    int next = 0;
-    if (n_terms && terms[0].combine == PW_COMBINE_ADD)
-        next = sum_group(terms, 0, n_terms, unit, count, x);
+/* `out` may be x. */
+PW_WIDE static void apply_group(PwTerm group, bool bounding, const float *x, const float *y,
+                                size_t count, float *out) {
+    if (group.combine == PW_COMBINE_DIVIDE && bounding)
+        scale_by(PW_COMBINE_DIVIDE, group.constant, true, x, y, count, out);
+    else if (group.combine == PW_COMBINE_DIVIDE)
+        scale_by(PW_COMBINE_DIVIDE, group.constant, false, x, y, count, out);
+    else if (group.combine == PW_COMBINE_MULTIPLY && bounding)
+        scale_by(PW_COMBINE_MULTIPLY, group.constant, true, x, y, count, out);
+    else if (group.combine == PW_COMBINE_MULTIPLY)
+        scale_by(PW_COMBINE_MULTIPLY, group.constant, false, x, y, count, out);
     else
-        memset(x, 0, count * sizeof *x);
-    while (next < n_terms) {
-        float y[RUN];
-        PwTerm group = terms[next];
-        const float *sum = y;
-        if (group.combine != PW_COMBINE_ADD && group.activity &&
-            (next + 1 == n_terms || terms[next + 1].priority != group.priority))
-            sum = terms[next++].activity + unit;
-        else
-            next = sum_group(terms, next, n_terms, unit, count, y);
-        if (bounding && group.combine != PW_COMBINE_ADD)
-            lift_to_zero(x, count);
-        apply_group(group, sum, count, x);
-        if (bounding && next == n_terms)
-            replace_nans(x, count);
+        add_these((const float *[]){x, y}, 2, count, out);
+}
+
+/* With `bounding`, the terms are each at their most favourable, and `out` is an upper bound. */
+static void combine(const PwTerm *terms, int n_terms, size_t unit, size_t count, bool bounding,
+                    float *out) {
+    int next = 0;
+    const float *x = zeros;
+    if (n_terms && terms[0].combine == PW_COMBINE_ADD)
+        x = sum_group(terms, &next, n_terms, unit, count, out);
+    for (; next < n_terms; x = out) {
+        float room[RUN];
+        const PwTerm group = terms[next];
+        const float *y = sum_group(terms, &next, n_terms, unit, count, room);
+        apply_group(group, bounding, x, y, count, out);
     }
+    if (x != out)
+        add_up(&x, 1, count, out);
 }
 
 PW_WIDE static int all_finite(const float *x, size_t count) {

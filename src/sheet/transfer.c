@@ -48,8 +48,12 @@ PwStateKind pw_transfer_state_kind(const PwTransferClass *type, int index) {
     return type->adapt || (!ours && index < type->shown) ? PW_STATE_LEARNED : PW_STATE_FAST;
 }
 
-void pw_mark_above(const float *restrict bound, float level, size_t count,
-                   uint8_t *restrict wanted) {
+PW_WIDE static void mark_above(const float *restrict bound, float level, size_t count,
+                               uint8_t *restrict wanted) {
     for (size_t i = 0; i < count; i++)
         wanted[i] = bound[i] > level;
+}
+
+void pw_mark_above(const float *bound, float level, size_t count, uint8_t *wanted) {
+    mark_above(bound, level, count, wanted);
 }
