@@ -25,9 +25,10 @@ void pw_pruning_clear(PwPruning *pruning) {
     g_free(pruning->waiting);
 }
 
+/* A strength of 0 counts. Its sign would not say which way ceilings should go. */
 static bool lowers(const PwEngine *engine, int index, double strength) {
-    return pw_connection_spec(engine, index)->combine == PW_COMBINE_DIVIDE ? strength > 0
-                                                                           : strength < 0;
+    return pw_connection_spec(engine, index)->combine == PW_COMBINE_DIVIDE ? strength >= 0
+                                                                           : strength <= 0;
 }
 
 /* Ceilings are close where the source changes a little at each step. They save most where the

@@ -248,6 +248,33 @@ Test(engine, source_delays_that_are_written_between_runs_take_effect) {
     cr_expect_str_neq(later, other);
 }
 
+Test(engine, pruning_keeps_the_bits_when_a_projection_of_no_strength_learns) {
+    static const char *const ways[] = {"add", "divide, constant: 0.5", "multiply, constant: 1"};
+    for (int trial = 0; trial < 12; trial++) {
+        g_autofree char *text = g_strdup_printf(
+            "pinwheel: 1\nname: zero%d\nparameters: {k: 1}\nschedule: [{at: 0.5, k: 0}, {at: 1.5, "
+            "k: 1}]\nsheets:\n"
+            "  - {name: In, radius: 0.5, density: 8, input: {period: 0.05, pattern: {type: "
+            "noise}}}\n"
+            "  - {name: Slow, radius: 0.5, density: 8, continuous: {}}\n"
+            "  - {name: V, radius: 0.5, density: 12, continuous: {learn: 0.05}, transfer: "
+            "rectify}\nprojections:\n"
+            "  - {name: A, from: In, to: Slow, radius: 0.1, weights: {type: constant}, normalise: "
+            "l1}\n"
+            "  - {name: Drive, from: Slow, to: V, radius: 0.15, strength: 9, weights: {type: "
+            "noise}, normalise: l1}\n"
+            "  - {name: Z, from: Slow, to: V, radius: 0.4, strength: %s, weights: {type: noise}, "
+            "learning: {type: hebbian, rate: 1}, normalise: %s, combine: {type: %s, priority: "
+            "0.7}}\n",
+            trial, trial % 2 ? "k" : "-k", trial / 2 % 2 ? "l1" : "l2", ways[trial / 4]);
+        for (PwTime until = PW_TIME_UNIT; until <= 2 * PW_TIME_UNIT; until += PW_TIME_UNIT) {
+            PwModel *model;
+            assert_ok(model = pw_model_read_text(text, "zero.yaml", NULL, NULL, &error));
+            share_read(model, (PwEngineOptions){0}, until);
+        }
+    }
+}
+
 /* Every way for three projections to combine, with either sign, around a drive that may itself be
  * negative. The strengths, a threshold and the mask change on the way. */
 Test(engine, pruning_keeps_the_bits_however_terms_combine) {
