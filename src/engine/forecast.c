@@ -57,9 +57,11 @@ static void add_projection(const PwDecomposition *decomposition, const PwLocalPa
                            : pw_region_cells(&counts->reads);
         rank->memory_bytes += MATRIX_CELL_BYTES * source_cells;
     }
-    /* A convolution keeps a copy of its source for each thread. A forecast is for one. */
+    /* A convolution keeps its field once for each chain, and a copy of its source for each thread.
+     * A forecast is for one thread. */
+    const size_t side = 2 * (size_t)decomposition->plans[index].geometry.half + 1;
     if (weights.uniform)
-        rank->memory_bytes += sizeof(float) * source_cells;
+        rank->memory_bytes += sizeof(float) * (source_cells + PW_PATCH_ROWS * side * side);
 }
 
 static uint64_t sheet_bytes(const PwDecomposition *decomposition, const PwLocalPartition *local,

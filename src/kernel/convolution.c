@@ -44,7 +44,7 @@ PwConvolution *pw_convolution_new(const float *field, const PwFootprint *footpri
     count_steps(convolution, footprint);
     const size_t steps = (size_t)convolution->first_step[rows];
     if (!(convolution->weights = PW_NEW(float, steps *(size_t)chains, error)) ||
-        !(convolution->offsets = PW_NEW(ptrdiff_t, steps, error))) {
+        (half <= PW_NARROW_HALF && !(convolution->offsets = PW_NEW(ptrdiff_t, steps, error)))) {
         pw_convolution_free(convolution);
         return NULL;
     }
@@ -73,7 +73,8 @@ bool pw_convolution_fit(PwConvolution *convolution, PwRect window, int threads) 
         convolution->room = convolution->copies ? room : 0;
         convolution->stride = stride;
         convolution->threads = threads;
-        fill_offsets(convolution);
+        if (convolution->offsets)
+            fill_offsets(convolution);
     }
     return convolution->copies;
 }

@@ -23,8 +23,8 @@ typedef struct {
     int *reach;      /* for each row: the columns on either side of the centre that have steps */
     int *first_step; /* for each row, and one more */
     float *weights;  /* [step][chain] */
-    ptrdiff_t
-        *offsets; /* for each step: its first cell in `copies`, from that of row 0, column 0 */
+    /* Only if it is narrow: for each step, its place in `copies` from that of row 0, column 0. */
+    ptrdiff_t *offsets;
 
     /* For each thread, in a part of `room` floats: the source's rows, less the silent ones unless
      * it is dense, with `margin` zeros on either side of each. The first row's own cells start at
