@@ -35,7 +35,7 @@ typedef struct {
     bool keep_zeros; /* a weight of 0 stays 0; only the host's kernels do this */
     float input[PW_LANES], keep[PW_LANES], constant[PW_LANES];
     double result[PW_LANES];
-    float peak[PW_LANES]; /* the largest of the new weights, or 0; only from the host's kernels */
+    float peak[PW_LANES]; /* the largest weight just written, or 0; only on the host */
     uint64_t key; /* in half precision, for rounding each new w before it counts in the result */
 } PwUpdate;
 

@@ -27,7 +27,9 @@ bool pw_gaussian_max_suits(const PwLayer *root) {
 PW_WIDE static void lower_exponents(const PwFigure *restrict figure, double log_scale,
                                     const double *restrict x, double y, double *restrict exponents,
                                     int count) {
+#ifndef __clang__ /* which warns that it cannot, when it optimises little */
 #pragma omp simd
+#endif
     for (int i = 0; i < count; i++) {
         double u, v;
         pw_figure_locate(figure, x[i], y, &u, &v);
@@ -57,7 +59,9 @@ static inline double near_exp(double x) {
 /* Gives NaN where the rounding is in doubt, and returns whether it is anywhere. */
 PW_WIDE static int exponentiate(const double *restrict exponents, float *restrict out, int count) {
     int in_doubt = 0;
+#ifndef __clang__
 #pragma omp simd reduction(| : in_doubt)
+#endif
     for (int i = 0; i < count; i++) {
         const double value = near_exp(-exponents[i]);
         const float least = pw_flush((float)(value * (1 - DOUBT)));
