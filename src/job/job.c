@@ -105,6 +105,22 @@ static bool began_before_upgrade(const PwJobSetup *setup, const Origin *origin,
     return same;
 }
 
+/* Words that name a parameter with which the two runs began differently, or else none. */
+static char *differing_parameter(const Origin *origin, const Origin *checkpoint) {
+    json_auto_t *then = starting_parameters(checkpoint->model);
+    json_auto_t *now = starting_parameters(origin->model);
+    if (!g_str_equal(checkpoint->model->name, origin->model->name))
+        return g_strdup("");
+    if (checkpoint->model->half_precision != origin->model->half_precision)
+        return g_strdup(" (its 'precision' differs)");
+    for (void *each = json_object_iter(then); each; each = json_object_iter_next(then, each)) {
+        const char *name = json_object_iter_key(each);
+        if (!json_equal(json_object_iter_value(each), json_object_get(now, name)))
+            return g_strdup_printf(" (its '%s' differs)", name);
+    }
+    return g_strdup("");
+}
+
 /* Puts the output in the origin's place, if it is a checkpoint of the same run. */
 static bool take_checkpoint(const PwJob *job, const PwJobSetup *setup, Origin *origin,
                             GError **error) {
@@ -112,17 +128,19 @@ static bool take_checkpoint(const PwJob *job, const PwJobSetup *setup, Origin *o
     if (!open_state(setup->output, &checkpoint, error))
         return false;
     const bool differs = strcmp(checkpoint.run, origin->run) != 0;
-    if (differs && began_before_upgrade(setup, origin, &checkpoint))
+    if (differs && began_before_upgrade(setup, origin, &checkpoint)) {
         pw_job_tell(job,
                     "the installed %s has changed since %s began; that file's own copy is used",
                     setup->source, setup->output);
-    else if (differs)
+    } else if (differs) {
+        g_autofree char *which = differing_parameter(origin, &checkpoint);
         return setup->force ||
                pw_bad_input(error,
-                            "%s is from another run, with a different model, parameters or --load, "
-                            "so --resume cannot continue it; run that file itself to go on with "
-                            "it, or replace it with --force",
-                            setup->output);
+                            "%s is from another run, with a different model, parameters or "
+                            "--load%s, so --resume cannot continue it; repeat its options, run "
+                            "that file itself to go on with it, or discard it with --force",
+                            setup->output, which);
+    }
     clear_origin(origin);
     *origin = checkpoint;
     checkpoint = (Origin){0};

@@ -32,9 +32,13 @@ static int read_word(const PwNode *node, GError **error) {
     return pw_node_keyword(node, NAME, WORDS, error);
 }
 
+static bool is_built_in(const PwDeclared *declared) {
+    return declared && is_word(pw_node_given(declared->node, "type"), NAME);
+}
+
 bool pw_precision_read(PwParameters *parameters, bool *half, GError **error) {
     PwDeclared *declared = pw_parameters_find(parameters, NAME);
-    if (!declared || !is_word(pw_node_given(declared->node, "type"), NAME))
+    if (!is_built_in(declared))
         return true;
     const int word = read_word(declared->value, error);
     *half = word > 0;
@@ -45,13 +49,14 @@ bool pw_precision_read(PwParameters *parameters, bool *half, GError **error) {
 
 bool pw_precision_keep(const PwParameters *parameters, PwNode *settings, GError **error) {
     const PwNode *setting = pw_node_get(settings, NAME);
-    if (!setting || pw_parameters_find(parameters, NAME))
+    const PwDeclared *declared = pw_parameters_find(parameters, NAME);
+    if (!setting || (declared && !is_built_in(declared)))
         return true;
     const int word = read_word(setting, error);
-    if (word > 0)
+    if (word >= 0 && word != (declared && is_word(declared->value, "half")))
         return pw_node_error(setting, error,
                              "'" NAME "' cannot change in a model that has started; --load "
                              "starts a model from a file of either precision");
     pw_node_remove(settings, NAME);
-    return word == 0;
+    return word >= 0;
 }

@@ -10,8 +10,7 @@
 void pw_precision_declare(PwNode *declarations, PwNode *settings);
 /* Refuses any value but `single` and `half`. */
 bool pw_precision_read(PwParameters *parameters, bool *half, GError **error);
-/* For a model that has started without the parameter: removes its setting from `settings`, or
- * refuses that if it is a change. */
+/* For a model that has started: removes its setting from `settings`, or refuses a change. */
 bool pw_precision_keep(const PwParameters *parameters, PwNode *settings, GError **error);
 
 #endif

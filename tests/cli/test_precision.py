@@ -92,7 +92,7 @@ def test_a_state_file_goes_on_in_its_own_precision(pinwheel, digest):
     pinwheel("run", *GCAL, *HALF, "--until", 6, "-o", "part.h5", "--resume")
     assert digest("rest.h5") == digest("part.h5") == digest("whole.h5")
     other = pinwheel("run", *GCAL, "--until", 7, "-o", "part.h5", "--resume", status=2)
-    assert "another run" in other.stderr
+    assert "another run" in other.stderr and "'precision' differs" in other.stderr
 
 
 @pytest.mark.parametrize(("first", "then"), [("single", "half"), ("half", "single")])
@@ -101,7 +101,7 @@ def test_only_load_changes_the_precision(pinwheel, first, then):
     pinwheel("run", "m.yaml", "--precision", first, "--until", 2, "-o", "a.h5")
     pinwheel("run", "a.h5", "--precision", first, "--for", 1)
     refusal = pinwheel("run", "a.h5", "--precision", then, "--for", 1, status=2)
-    assert "'precision' cannot change" in refusal.stderr
+    assert "'precision' cannot change" in refusal.stderr and "--load" in refusal.stderr
     pinwheel("run", "m.yaml", "--precision", then, "--load", "a.h5", "--for", 0, "-o", "b.h5")
     assert fits_16_bits(read("b.h5"))
     np.testing.assert_allclose(read("b.h5"), read("a.h5"), rtol=2**-8 if then == "half" else 0)
