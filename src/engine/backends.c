@@ -46,14 +46,17 @@ bool pw_engine_open_backends(PwEngine *engine, const PwEngineOptions *options, G
 bool pw_engine_check_memory(PwEngine *engine, const PwDecomposition *decomposition,
                             GError **error) {
     uint64_t on_host = pw_forecast_rank(decomposition, engine->local).memory_bytes, on_each = 0;
-    for (int i = 0; i < engine->model->n_projections; i++)
+    uint64_t unused = 0;
+    for (int i = 0; i < engine->model->n_projections; i++) {
+        const PwWeightForecast weights = pw_forecast_weights(decomposition, engine->local, i);
+        unused += weights.unused_bytes;
         if (pw_engine_backend(engine, &decomposition->plans[i]) != &engine->host) {
-            PwWeightForecast weights = pw_forecast_weights(decomposition, engine->local, i);
             int parts = weights.uniform ? 1 : pw_devices_count(engine->devices);
             on_host -= weights.bytes + weights.cache_bytes;
             on_each += weights.bytes / (uint64_t)parts;
         }
-    if (pw_check_memory(engine->comm, on_host, &engine->failure) && engine->devices)
+    }
+    if (pw_check_memory(engine->comm, on_host, unused, &engine->failure) && engine->devices)
         pw_devices_claim(engine->devices, on_each, &engine->failure);
     bool fits = pw_engine_agree(engine, error);
     if (engine->devices)

@@ -2,6 +2,7 @@
 
 #include "engine/timing_checks.h"
 #include "formula/probe.h"
+#include "projection/sparse.h"
 
 /* Whether the rule changes anything for a typical unit, which it does not with a rate of 0. */
 static bool has_effect(const PwEvalContext *context, const PwProjectionSpec *spec) {
@@ -49,7 +50,12 @@ static bool plan_projection(PwDecomposition *decomposition, int index, GError **
     };
     decomposition->becomes_plastic[index] =
         plan->plastic || rule_varies(decomposition->start, &spec->learning);
-    return pw_eval_geometry(decomposition->start, model, index, &plan->geometry, error);
+    if (!pw_eval_geometry(decomposition->start, model, index, &plan->geometry, error))
+        return false;
+    /* Rewiring may sprout connections anywhere. */
+    decomposition->shares_kept[index] =
+        plan->sparse && !spec->sparse.rewire_every ? pw_sparse_share_kept(plan) : 1;
+    return true;
 }
 
 static bool follow_schedule(PwDecomposition *decomposition, GError **error) {
@@ -102,6 +108,7 @@ PwDecomposition *pw_decomposition_new(const PwModel *model, int ranks, PwPlaceme
         .partitions = g_new(PwPartition, model->n_sheets),
         .plans = g_new0(PwProjectionPlan, model->n_projections),
         .becomes_plastic = g_new0(bool, model->n_projections),
+        .shares_kept = g_new0(double, model->n_projections),
         .owners = g_new0(int, model->n_projections),
     };
     for (int i = 0; i < model->n_sheets; i++)
@@ -126,6 +133,7 @@ void pw_decomposition_free(PwDecomposition *decomposition) {
     g_free(decomposition->partitions);
     g_free(decomposition->plans);
     g_free(decomposition->becomes_plastic);
+    g_free(decomposition->shares_kept);
     g_free(decomposition->owners);
     g_free(decomposition);
 }

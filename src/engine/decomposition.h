@@ -1,4 +1,4 @@
-/* How a model is divided among some number of ranks, worked out without allocating any weights.
+/* How a model is divided among some number of ranks, worked out without building it.
  * The engine is built from this, and `check` forecasts memory and traffic from it. */
 #ifndef PW_ENGINE_DECOMPOSITION_H
 #define PW_ENGINE_DECOMPOSITION_H
@@ -17,6 +17,7 @@ typedef struct {
     PwPartition *partitions; /* of each sheet */
     PwProjectionPlan *plans; /* without their backends */
     bool *becomes_plastic;   /* for each projection: at the start, or perhaps later */
+    double *shares_kept;     /* of each projection's lines; 1 unless it is sparse */
     int *owners;             /* of each projection, under `whole` */
 } PwDecomposition;
 
@@ -51,11 +52,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PwLocalPartition, pw_local_partition_free)
 /* What a process takes with the smallest of models. */
 uint64_t pw_program_bytes(int ranks);
 
-/* The most that one projection's weights take. */
+/* What one projection's weights take. */
 typedef struct {
     uint64_t bytes;
-    uint64_t cache_bytes; /* for the weight cache, if they are on the host */
-    bool uniform;         /* its units share one set of weights for the whole run */
+    uint64_t unused_bytes; /* addresses that sparse weights reserve beside those */
+    uint64_t cache_bytes;  /* for the weight cache, if they are on the host */
+    bool uniform;          /* its units share one set of weights for the whole run */
 } PwWeightForecast;
 
 PwWeightForecast pw_forecast_weights(const PwDecomposition *decomposition,

@@ -4,6 +4,7 @@
 enum { MOST_RANKS = 1 << 16 };
 /* A matrix's values, and the index of those that are active. */
 enum { MATRIX_CELL_BYTES = 8 };
+enum { PAGE_BYTES = 4096 };
 
 /* The program, its libraries and the buffers for saving, alone and with MPI started, as measured
  * with Debian 12's packages. */
@@ -23,7 +24,9 @@ PwWeightForecast pw_forecast_weights(const PwDecomposition *decomposition,
     const PwConnectionCounts *counts = &local->counts[index];
     PwWeightForecast weights = {.uniform = pw_plan_is_uniform(&plan)};
     uint64_t lines = weights.uniform ? counts->distinct_lines : counts->lines;
-    weights.bytes = lines * pw_line_bytes(plan.half_precision);
+    const uint64_t kept = (uint64_t)((double)lines * decomposition->shares_kept[index]);
+    weights.bytes = kept * pw_line_bytes(plan.half_precision);
+    weights.unused_bytes = (lines - kept) * pw_line_bytes(plan.half_precision);
     /* A weight cache is seldom more than three quarters full. */
     if (!weights.uniform && lines >= PW_MIN_LINES_TO_CACHE &&
         decomposition->timing->deliveries[index] > 2)
@@ -48,6 +51,10 @@ static void add_projection(const PwDecomposition *decomposition, const PwLocalPa
         2 * sizeof(float) *
             pw_region_cells(&local->units[decomposition->model->projections[index].to]);
     rank->memory_bytes += counts->distinct_lines * sizeof(uint16_t);
+    /* Each tile of sparse weights has an outline of its own, and part of a page to spare. */
+    rank->memory_bytes +=
+        MIN(weights.unused_bytes,
+            weights.bytes / 8 + pw_region_cells(&local->weights[index]) / PW_LANES * PAGE_BYTES);
     const PwProjectionSpec *spec = &decomposition->model->projections[index];
     size_t source_cells = pw_rect_cells(local->windows[spec->from]);
     /* Periodic fields read a copy of their cells, with its index, in which the edges are joined. */

@@ -15,7 +15,10 @@ static uint64_t process_bytes(void) {
     return MIN(space.rlim_cur, data.rlim_cur);
 }
 
-bool pw_check_memory(PwComm *comm, uint64_t bytes, GError **error) {
+bool pw_check_memory(PwComm *comm, uint64_t bytes, uint64_t unused, GError **error) {
+    const uint64_t node = pw_os_memory_limit(""), process = process_bytes();
+    if (bytes + unused > process)
+        bytes += unused;
     const uint64_t own[] = {(uint64_t)pw_comm_node(comm), bytes};
     g_autoptr(GPtrArray) all = pw_comm_allgather(comm, own, sizeof own);
     const double program = (double)pw_program_bytes(pw_comm_size(comm));
@@ -25,7 +28,6 @@ bool pw_check_memory(PwComm *comm, uint64_t bytes, GError **error) {
         on_node += other[0] == own[0] ? (double)other[1] : 0;
         divisible += (double)other[1] - program;
     }
-    uint64_t node = pw_os_memory_limit(""), process = process_bytes();
     if (bytes <= process && on_node <= (double)node)
         return true;
     uint64_t each = MIN(process, node / (uint64_t)pw_comm_node_size(comm));

@@ -4,8 +4,9 @@
 
 #include "comm/comm.h"
 
-/* `bytes` is what this rank will need. Collective, but only the ranks that do not fit get the
- * error. */
-bool pw_check_memory(PwComm *comm, uint64_t bytes, GError **error);
+/* `bytes` is what this rank will need. It will also reserve `unused` addresses, which count only
+ * against the process's own limits. Collective, but only the ranks that do not fit get the error.
+ */
+bool pw_check_memory(PwComm *comm, uint64_t bytes, uint64_t unused, GError **error);
 
 #endif

@@ -18,8 +18,9 @@ typedef struct {
 static inline PwPages pw_pages_new(size_t bytes) {
     const size_t huge = 2 << 20, small = (size_t)sysconf(_SC_PAGESIZE);
     const size_t unit = bytes % huge >= huge / 2 ? huge : small, size = (bytes / unit + 1) * unit;
-    char *mapped =
-        mmap(NULL, size + huge, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    /* Sparse weights may reserve more addresses than the machine has memory. */
+    char *mapped = mmap(NULL, size + huge, PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (mapped == MAP_FAILED)
         return (PwPages){0};
     const size_t before = -(uintptr_t)mapped % huge;

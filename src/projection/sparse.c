@@ -35,6 +35,39 @@ static PwProjection *create(const PwProjectionPlan *plan, const PwRegion *units,
 
 const PwProjectionKind pw_sparse_kind = {suits, abilities, create};
 
+double pw_sparse_share_kept(const PwProjectionPlan *plan) {
+    enum { TILES = 8, MOST_LINES = 1 << 18 };
+    PwKernel kernel;
+    if (!pw_kernel_choose("reference", &kernel, NULL))
+        return 1;
+    const PwBackend backend = pw_host_backend(&kernel, 1);
+    PwProjectionPlan sample = *plan;
+    sample.backend = &backend;
+    sample.rule = NULL;
+    sample.formula = NULL;
+    const PwRect sheet = pw_frame_rect(&plan->geometry.dest);
+    uint64_t lines = 0, kept_bytes = 0;
+    for (int i = 0; i < TILES; i++) {
+        /* Down a diagonal, which has cropped fields and whole ones. */
+        const double along = (i + 0.5) / TILES / PW_TILE_SIDE;
+        PwRect tile = pw_rect_intersect(sheet, (PwRect){(int)(along * sheet.rows) * PW_TILE_SIDE,
+                                                        (int)(along * sheet.cols) * PW_TILE_SIDE,
+                                                        PW_TILE_SIDE, PW_TILE_SIDE});
+        const PwRegion units = {&tile, 1};
+        PwConnectionCounts counts = {0};
+        const bool counted = pw_geometry_count_connections(&plan->geometry, &units, &counts, NULL);
+        pw_region_clear(&counts.reads);
+        if (!counted || counts.lines > MOST_LINES)
+            return 1;
+        g_autoptr(PwProjection) drawn = pw_tiled_kind.create(&sample, &units, NULL);
+        if (!drawn)
+            return 1;
+        lines += counts.lines;
+        kept_bytes += drawn->ops->contents(drawn).weight_bytes;
+    }
+    return lines ? (double)kept_bytes / (double)(lines * pw_line_bytes(plan->half_precision)) : 1;
+}
+
 static bool remove_weak(const void *below, const PwEditedField *field) {
     for (size_t i = 0; i < pw_rect_cells(field->box); i++)
         if (fabsf(field->weights[i] * field->scale) < *(const double *)below)

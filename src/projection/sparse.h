@@ -5,6 +5,11 @@
 
 #include "projection/projection.h"
 
+/* The share of a full layout's lines that the plan's first weights need, judged by drawing a few
+ * tiles. It is 1 if they cannot be drawn, or are too large to draw quickly. `fraction` is left
+ * out, since it thins fields that have been made whole. */
+double pw_sparse_share_kept(const PwProjectionPlan *plan);
+
 /* Removes the connections whose weights are smaller in size than `below`. Does not normalise. */
 bool pw_sparse_prune(PwProjection *projection, double below, GError **error);
 

@@ -9,7 +9,7 @@ import h5py
 import pytest
 from states import SMALL, array, attribute, digest_of, refusal, wait_for
 
-from conftest import TIMEOUT
+from conftest import SANITIZERS, SOURCE, TIMEOUT, execute
 
 WIDE = ["-p", "cortex_density=98", "-p", "area=32", "--ranks", 1024]
 
@@ -34,6 +34,39 @@ def test_a_periodic_projection_adds_little_to_the_forecast(pinwheel):
         for line in ("", "periodic: true")
     )
     assert plain <= periodic < 1.1 * plain
+
+
+PATCHY = SOURCE / "bench" / "gcal_patchy.yaml"
+
+
+@pytest.mark.parametrize("precision", ["single", "half"])
+def test_patchy_fields_are_forecast_to_cost_what_they_keep(pinwheel, precision):
+    model = [PATCHY, "-p", "cortex_density=64", "--precision", precision]
+    patchy, full = (
+        pinwheel.json("check", *model, "-p", f"between={between}")["ranks"][0]
+        for between in (0, 1e-9)
+    )
+    pinwheel("run", *model, "--until", 1, "--report", "r.json")
+    (rank,) = json.loads(Path("r.json").read_text())["ranks"]
+    assert patchy["weight_bytes"] == pytest.approx(rank["weight_bytes"], rel=0.05)
+    assert patchy["weight_bytes"] < 0.6 * full["weight_bytes"]
+    assert patchy["memory_bytes"] < full["memory_bytes"]
+
+
+def test_fields_that_rewire_are_forecast_in_full(pinwheel):
+    rewire = "sparse: {rewire: {interval: 100, target_sparsity: 0.3}}"
+    Path("m.yaml").write_text(PATCHY.read_text().replace("sparse: true", rewire))
+    full = pinwheel.json("check", PATCHY, "-p", "between=1e-9")["ranks"]
+    assert pinwheel.json("check", "m.yaml")["ranks"] == full
+
+
+@pytest.mark.skipif(bool(SANITIZERS), reason="sanitizers cannot run under a memory limit")
+def test_a_limit_on_addresses_counts_patchy_fields_in_full(pinwheel):
+    model = [PATCHY, "-p", "cortex_density=160"]
+    assert pinwheel.json("check", *model)["memory_bytes_per_rank"] < 1e9
+    run = pinwheel.argv("run", *model, "--until", 1, "--threads", 1)
+    result = execute(["sh", "-c", 'ulimit -v 1000000; exec "$@"', "sh", *run], status=2)
+    assert "will not fit" in result.stderr
 
 
 RING = """
