@@ -84,6 +84,19 @@ static json_t *starting_parameters(const PwModel *model) {
     return json_loads(text, 0, NULL);
 }
 
+/* The name of a parameter with which the checkpoint's run began, and which the origin lacks or sets
+ * otherwise. NULL if there is none. */
+static char *differing_parameter(const Origin *origin, const Origin *checkpoint) {
+    json_auto_t *then = starting_parameters(checkpoint->model);
+    json_auto_t *now = starting_parameters(origin->model);
+    for (void *each = json_object_iter(then); each; each = json_object_iter_next(then, each)) {
+        const char *name = json_object_iter_key(each);
+        if (!json_equal(json_object_iter_value(each), json_object_get(now, name)))
+            return g_strdup(name);
+    }
+    return NULL;
+}
+
 /* Whether this command started the checkpoint's run, when the installed model had another text. The
  * model may have gained parameters since, but the command must set none of those. */
 static bool began_before_upgrade(const PwJobSetup *setup, const Origin *origin,
@@ -91,34 +104,26 @@ static bool began_before_upgrade(const PwJobSetup *setup, const Origin *origin,
     if (setup->model || origin->h5 || !pw_is_installed_model(setup->source))
         return false;
     json_auto_t *then = starting_parameters(checkpoint->model);
-    json_auto_t *now = starting_parameters(origin->model);
-    bool same = g_str_equal(checkpoint->model->name, origin->model->name) &&
+    g_autofree char *differing = differing_parameter(origin, checkpoint);
+    bool same = !differing && g_str_equal(checkpoint->model->name, origin->model->name) &&
                 pw_provenance_is_straight_from(checkpoint->header.provenance,
                                                setup->load ? setup->load : setup->source);
     for (const char *const *set = setup->parameters; set && *set; set++) {
         g_autofree char *name = g_strndup(*set, strcspn(*set, "="));
         same = same && json_object_get(then, g_strstrip(name));
     }
-    for (void *each = json_object_iter(then); each; each = json_object_iter_next(then, each))
-        same = same && json_equal(json_object_iter_value(each),
-                                  json_object_get(now, json_object_iter_key(each)));
     return same;
 }
 
-/* Words that name a parameter with which the two runs began differently, or else none. */
-static char *differing_parameter(const Origin *origin, const Origin *checkpoint) {
-    json_auto_t *then = starting_parameters(checkpoint->model);
-    json_auto_t *now = starting_parameters(origin->model);
+/* Words for a message, which may be none. */
+static char *describe_difference(const Origin *origin, const Origin *checkpoint) {
     if (!g_str_equal(checkpoint->model->name, origin->model->name))
         return g_strdup("");
-    if (checkpoint->model->half_precision != origin->model->half_precision)
-        return g_strdup(" (its 'precision' differs)");
-    for (void *each = json_object_iter(then); each; each = json_object_iter_next(then, each)) {
-        const char *name = json_object_iter_key(each);
-        if (!json_equal(json_object_iter_value(each), json_object_get(now, name)))
-            return g_strdup_printf(" (its '%s' differs)", name);
-    }
-    return g_strdup("");
+    /* A model in single precision need not have that parameter. */
+    g_autofree char *name = checkpoint->model->half_precision != origin->model->half_precision
+                                ? g_strdup("precision")
+                                : differing_parameter(origin, checkpoint);
+    return name ? g_strdup_printf(" (its '%s' differs)", name) : g_strdup("");
 }
 
 /* Puts the output in the origin's place, if it is a checkpoint of the same run. */
@@ -133,7 +138,7 @@ static bool take_checkpoint(const PwJob *job, const PwJobSetup *setup, Origin *o
                     "the installed %s has changed since %s began; that file's own copy is used",
                     setup->source, setup->output);
     } else if (differs) {
-        g_autofree char *which = differing_parameter(origin, &checkpoint);
+        g_autofree char *which = describe_difference(origin, &checkpoint);
         return setup->force ||
                pw_bad_input(error,
                             "%s is from another run, with a different model, parameters or "

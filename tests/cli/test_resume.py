@@ -124,7 +124,8 @@ def test_only_a_runs_own_output_is_replaced(pinwheel):
     Path("notes.txt").write_text("precious")
     before = Path("a.h5").read_bytes()
     assert "--force" in refusal(pinwheel, *run, "a.h5")
-    assert "'seed' differs" in refusal(pinwheel, *run, "a.h5", "--resume", "-p", "seed=7")
+    reseeded = refusal(pinwheel, *run, "a.h5", "--resume", "-p", "seed=7")
+    assert "another run" in reseeded and "'seed' differs" in reseeded
     assert "not an HDF5 file" in refusal(pinwheel, *run, "notes.txt", "--resume")
     assert "absent/a.h5" in refusal(pinwheel, *run, "absent/a.h5", ranks=2)
     assert "time 2" in refusal(pinwheel, "run", "a.h5", "--until", 1, "-o", "a.h5")
