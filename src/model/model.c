@@ -224,7 +224,7 @@ PwModel *pw_model_branch(const PwModel *model, PwTime time, const char *const *c
                          GError **error) {
     const PwModelSource *source = model->source;
     g_autoptr(PwNode) settings = pw_settings_parse(changes, "-p", error);
-    if (!settings || !pw_precision_keep(source->parameters, settings, error))
+    if (!settings || !pw_precision_keep(source->parameters, model->half_precision, settings, error))
         return NULL;
     g_autoptr(PwNode) row = pw_node_new_like(settings, PW_NODE_MAP);
     g_autofree char *at = pw_time_text(time);

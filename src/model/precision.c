@@ -47,13 +47,14 @@ bool pw_precision_read(PwParameters *parameters, bool *half, GError **error) {
     return word >= 0;
 }
 
-bool pw_precision_keep(const PwParameters *parameters, PwNode *settings, GError **error) {
+bool pw_precision_keep(const PwParameters *parameters, bool half, PwNode *settings,
+                       GError **error) {
     const PwNode *setting = pw_node_get(settings, NAME);
     const PwDeclared *declared = pw_parameters_find(parameters, NAME);
     if (!setting || (declared && !is_built_in(declared)))
         return true;
     const int word = read_word(setting, error);
-    if (word >= 0 && word != (declared && is_word(declared->value, "half")))
+    if (word >= 0 && word != half)
         return pw_node_error(setting, error,
                              "'" NAME "' cannot change in a model that has started; --load "
                              "starts a model from a file of either precision");

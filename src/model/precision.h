@@ -10,7 +10,8 @@
 void pw_precision_declare(PwNode *declarations, PwNode *settings);
 /* Refuses any value but `single` and `half`. */
 bool pw_precision_read(PwParameters *parameters, bool *half, GError **error);
-/* For a model that has started: removes its setting from `settings`, or refuses a change. */
-bool pw_precision_keep(const PwParameters *parameters, PwNode *settings, GError **error);
+/* For a model that has started, in `half` precision or not: removes its setting from `settings`, or
+ * refuses a change. */
+bool pw_precision_keep(const PwParameters *parameters, bool half, PwNode *settings, GError **error);
 
 #endif
