@@ -35,16 +35,16 @@ static void fill_offsets(PwConvolution *convolution) {
 PwConvolution *pw_convolution_new(const float *field, const PwFootprint *footprint, int chains,
                                   GError **error) {
     PwConvolution *convolution = g_new(PwConvolution, 1);
-    const int half = footprint->half, rows = 2 * half + chains;
-    *convolution = (PwConvolution){.half = half,
-                                   .chains = chains,
-                                   .reach = g_new0(int, rows),
-                                   .first_step = g_new0(int, rows + 1),
-                                   .margin = PW_LANES + (half <= PW_NARROW_HALF ? 2 * half : 0)};
+    *convolution = (PwConvolution){.half = footprint->half, .chains = chains};
+    const int rows = count_rows(convolution);
+    const bool narrow = pw_convolution_is_narrow(convolution);
+    convolution->reach = g_new0(int, rows);
+    convolution->first_step = g_new0(int, rows + 1);
+    convolution->margin = PW_LANES + (narrow ? 2 * (size_t)footprint->half : 0);
     count_steps(convolution, footprint);
     const size_t steps = (size_t)convolution->first_step[rows];
     if (!(convolution->weights = PW_NEW(float, steps *(size_t)chains, error)) ||
-        (half <= PW_NARROW_HALF && !(convolution->offsets = PW_NEW(ptrdiff_t, steps, error)))) {
+        (narrow && !(convolution->offsets = PW_NEW(ptrdiff_t, steps, error)))) {
         pw_convolution_free(convolution);
         return NULL;
     }

@@ -11,10 +11,6 @@
 #include "kernel/layout.h"
 #include "kernel/work_stealing.h"
 
-/* A field with at most this half-width is narrow: going along the whole of its rows is quicker than
- * finding which part of each meets an active cell. */
-#define PW_NARROW_HALF 9
-
 /* A kernel takes `chains` rows of units at a time. The rows of the source that they read are its
  * "rows" here, and count from the top. A "step" is one column of the field in one of those rows:
  * one load of the source, which serves every chain. Steps are in raster order. */
@@ -33,6 +29,13 @@ typedef struct {
     size_t margin, stride, room;
     int threads;
 } PwConvolution;
+
+/* Going along the whole of a narrow field's rows is quicker than finding which part of each meets
+ * an active cell. */
+static inline bool pw_convolution_is_narrow(const PwConvolution *convolution) {
+    enum { NARROW_HALF = 9 };
+    return convolution->half <= NARROW_HALF;
+}
 
 /* `field` is [2 half + 1] squared. */
 PwConvolution *pw_convolution_new(const float *field, const PwFootprint *footprint, int chains,

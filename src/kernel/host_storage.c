@@ -235,7 +235,7 @@ static void respond(HostStorage *storage, const PwResponseWork *work) {
                  .in_l2 = in_l2,
                  .chunk = pw_layout_chunk_size(base->layout, convolves, storage->backend->threads)};
     const PwKernel *kernel = kernel_of(storage);
-    const bool narrow = convolves && storage->convolution->half <= PW_NARROW_HALF;
+    const bool narrow = convolves && pw_convolution_is_narrow(storage->convolution);
     if (!work->distance && !narrow && !(kernel->reads_dense && pw_activity_is_dense(work->source)))
         pw_kernel_ensure_listed(kernel, work->source);
     /* One thread is quicker clearing all of the output than looking at each unwanted tile's. */

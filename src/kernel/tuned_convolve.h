@@ -128,8 +128,8 @@ static inline __attribute__((always_inline)) void convolve_rows(const Sweep *swe
     for (int chain = 0; chain < CHAINS; chain++)
         sums[chain] = lanes_all(0);
     if (!pw_rect_cells(sweep->box) ||
-        !(sweep->convolution->half <= PW_NARROW_HALF ? add_narrow(sweep, sums, dense)
-                                                     : add_wide(sweep, sums, dense))) {
+        !(pw_convolution_is_narrow(sweep->convolution) ? add_narrow(sweep, sums, dense)
+                                                       : add_wide(sweep, sums, dense))) {
         pw_units_clear(sweep->place, work->out, PW_LANES);
         return;
     }
